@@ -1,0 +1,35 @@
+"""Active learning on graphs: which nodes to label, labels for the rest, and how far to trust them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from whichnode.errors import InputError
+    from whichnode.graph import Graph
+    from whichnode.io import read_graph
+    from whichnode.learner import Learner
+    from whichnode.prediction import Prediction
+    from whichnode.project import Project
+
+__version__ = "0.1.0"
+__all__ = ["Graph", "InputError", "Learner", "Prediction", "Project", "read_graph"]
+
+# Names load on first use, so that each command imports only what it needs.
+_HOMES = {
+    "Graph": "graph",
+    "InputError": "errors",
+    "Learner": "learner",
+    "Prediction": "prediction",
+    "Project": "project",
+    "read_graph": "io",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'whichnode' has no attribute {name!r}")
+    return getattr(import_module(f"whichnode.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,86 @@
+"""The users' node ids, and the way from an id to its position."""
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.errors import InputError
+
+Id: TypeAlias = Hashable
+
+
+def plain(value: Any) -> Any:
+    """The Python value of a NumPy or torch scalar; anything else as it is."""
+    return value.item() if getattr(value, "ndim", None) == 0 else value
+
+
+class Ids(Sequence[Any]):
+    """Distinct ids in graph order. `order` sorts stored text ids, so that a look-up reads only a few."""
+
+    def __init__(self, values: Sequence[Any], order: Array | None = None) -> None:
+        self._values, self._order = values, order
+
+    @classmethod
+    def checked(cls, values: Iterable[Id] | None, n_nodes: int) -> "Ids":
+        if values is None:
+            return cls(range(n_nodes))
+        given = values if isinstance(values, Ids) else None
+        ids = given or cls(values.tolist() if hasattr(values, "tolist") else list(values))
+        if len(ids) != n_nodes:
+            raise InputError(f"There are {len(ids):,} ids for {n_nodes:,} nodes. Give one id a node.")
+        if given is None and len(ids._positions) != n_nodes:
+            repeated = Counter(ids).most_common(1)[0][0]
+            raise InputError(f"The id {repeated!r} is given to more than one node. Ids must be distinct.")
+        return ids
+
+    @cached_property
+    def _positions(self) -> dict[Id, int]:
+        return dict(zip(self._values, range(len(self)), strict=True))
+
+    def find(self, node: Id) -> int | None:
+        """The position of a node, or None if the graph has no such id."""
+        node = plain(node)
+        if isinstance(self._values, range):
+            return int(node) if isinstance(node, int | float) and node in self._values else None
+        if self._order is None or "_positions" in vars(self):
+            return self._positions.get(node)
+        if not isinstance(node, str):
+            return None
+        rank = bisect_left(self._order, node, key=self._values.__getitem__)
+        return int(self._order[rank]) if rank < len(self) and self[self._order[rank]] == node else None
+
+    def positions(self, nodes: Iterable[Id]) -> Array:
+        """The positions of the nodes; an unknown id is an error."""
+        nodes = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
+        many_stored = self._order is not None and len(nodes) > len(self) / 100
+        found = list(map(self._positions.get if many_stored else self.find, nodes))
+        if None in found:
+            example = f" Its ids look like {self[0]!r}." if len(self) else ""
+            raise InputError(f"The graph has no node {nodes[found.index(None)]!r}.{example}")
+        return np.array(found, dtype=np.int64)
+
+    def at(self, positions: Iterable[int]) -> list[Any]:
+        return [self._values[int(position)] for position in positions]
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def __getitem__(self, position: Any) -> Any:
+        return self._values[position]
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter(self._values)
+
+    def __contains__(self, node: object) -> bool:
+        return isinstance(node, Hashable) and self.find(node) is not None
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and list(self) == list(other)
+
+    def __repr__(self) -> str:
+        return f"Ids({list(self[:5])!r}{'...' if len(self) > 5 else ''})"

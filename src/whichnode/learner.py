@@ -1,0 +1,197 @@
+"""Ask, tell, predict: the one loop that live work and simulation both run."""
+
+import math
+from collections.abc import Hashable, Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any, Literal
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.errors import InputError
+from whichnode.graph import Graph, Id
+from whichnode.graph.ids import plain
+from whichnode.models import MODELS, Fit, Labels, Model, Regressor
+from whichnode.prediction import Prediction
+from whichnode.strategies import STRATEGIES, Pool, Round, Strategy
+
+Task = Literal["classification", "regression"]
+
+
+class Learner:
+    """Chooses nodes to label, takes the answers, and labels the rest.
+
+    Args:
+        strategy: A name or an object that chooses the nodes.
+        model: A name or an object that labels the rest; None for the strategy's own.
+        classes: The classes known beforehand. A new one may turn up in any answer.
+        candidates: The ids that may be asked about; all by default.
+        seed: The same graph, seed and answers give the same batch.
+        task: "regression" if the answers are quantities.
+    """
+
+    def __init__(
+        self,
+        graph: Graph,
+        strategy: str | Strategy = "doctor-plus",
+        model: Any = None,
+        classes: Iterable[Hashable] | None = None,
+        candidates: Iterable[Id] | None = None,
+        seed: int = 0,
+        *,
+        task: Task = "classification",
+    ) -> None:
+        if task not in ("classification", "regression"):
+            raise InputError(f"The task must be 'classification' or 'regression', not {task!r}.")
+        if not isinstance(seed, Integral) or seed < 0:
+            raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+        self.graph, self.seed, self.task = graph, int(seed), task
+        self.strategy = STRATEGIES.create(strategy) if isinstance(strategy, str) else strategy
+        model = getattr(self.strategy, "model", "bayes") if model is None else model
+        self.model: Model = MODELS.create(model) if isinstance(model, str) else model
+        if task == "regression" and not isinstance(self.model, Regressor):
+            raise InputError(f"{type(self.model).__name__} cannot do regression. Use model='bayes'.")
+        self._declared = [] if classes is None else [plain(name) for name in classes]
+        self._candidates = None if candidates is None else np.unique(graph.ids.positions(candidates))
+        self._answers: dict[int, Any] = {}
+        self._skipped: set[int] = set()
+        self._fit: Fit | None = None
+
+    def ask(self, n: int = 1, *, pending: Iterable[Id] = ()) -> list[Any]:
+        """The ids of the next `n` nodes to label, or of fewer if the pool runs out.
+
+        The batch neither holds nor repeats the information of `pending`, the nodes that others are labelling.
+        """
+        if not isinstance(n, Integral) or n < 0:
+            raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
+        labels = self.labels
+        out = sorted(set(self.graph.ids.positions(pending).tolist()) - self._answers.keys())
+        pool = self.pool(out)
+        size = min(int(n), len(pool))
+        if size == 0:
+            return []
+        rng = np.random.default_rng([self.seed, len(labels)])
+        round = Round(
+            self.graph, labels, pool, np.array(out, np.int64), self._seen_probabilities, self.seed, rng
+        )
+        return self.graph.ids.at(self.strategy.select(round, size))
+
+    def tell(self, answers: Mapping[Any, Any]) -> None:
+        """Take {id: label} for any nodes, asked or not. A new label for a node replaces its old one."""
+        if not hasattr(answers, "items"):
+            raise InputError("Give the answers as a mapping from id to label, such as {node: 'shop'}.")
+        checked = {node: self._checked(node, plain(label)) for node, label in answers.items()}
+        by_position = dict(zip(self.graph.ids.positions(checked).tolist(), checked.values(), strict=True))
+        if not by_position.items() <= self._answers.items():
+            self._answers |= by_position
+            self._skipped -= by_position.keys()
+            self._fit = None
+
+    def skip(self, nodes: Iterable[Id]) -> None:
+        """Keep nodes out of later batches. They are still predicted."""
+        self._skipped.update(self.graph.ids.positions(nodes).tolist())
+
+    def forget(self, nodes: Iterable[Id]) -> None:
+        """Take back the nodes' answers and skips."""
+        for position in self.graph.ids.positions(nodes).tolist():
+            self._answers.pop(position, None)
+            self._skipped.discard(position)
+        self._fit = None
+
+    def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
+        """A label for every node, or for just these."""
+        at = np.arange(self.graph.n_nodes) if nodes is None else self.graph.ids.positions(nodes)
+        ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
+        answered = np.flatnonzero(np.isin(at, list(self._answers)))
+        answers = [self._answers[position] for position in at[answered].tolist()]
+        sources = np.where(self._supported(at), "model", "none")
+        sources[answered] = "human"
+        classes = self.classes
+        if not self._answers:
+            uniform = np.full((len(at), len(classes)), 1 / max(len(classes), 1), np.float32)
+            return Prediction(
+                ids, np.full(len(at), None), sources, uniform, classes, warning="No answers yet."
+            )
+        if self.task == "regression":
+            assert isinstance(self.model, Regressor)
+            mean, spread = self.model.regress(self.graph, self.labels, self.seed).moments(at)
+            mean[answered], spread[answered] = answers, 0
+            return Prediction(ids, mean, sources, np.empty((len(at), 0), np.float32), [], spread)
+        probabilities = self._probabilities(at)
+        column = {name: number for number, name in enumerate(classes)}
+        probabilities[answered] = 0
+        probabilities[answered, [column[answer] for answer in answers]] = 1
+        names = np.fromiter(classes, object, len(classes))
+        alone = len(self.seen_classes) == 1
+        warning = "All answers so far are of one class, so every node is given that class." if alone else None
+        return Prediction(
+            ids, names[probabilities.argmax(axis=1)], sources, probabilities, classes, None, warning
+        )
+
+    @property
+    def answers(self) -> dict[Any, Any]:
+        """{id: label}, oldest first."""
+        return dict(zip(self.graph.ids.at(self._answers), self._answers.values(), strict=True))
+
+    @property
+    def seen_classes(self) -> list[Any]:
+        """The classes that occur in the answers, in the order of their numbers in `labels`."""
+        return [] if self.task == "regression" else list(dict.fromkeys(self._answers.values()))
+
+    @property
+    def classes(self) -> list[Any]:
+        """The declared classes, then those that turned up."""
+        return list(dict.fromkeys(self._declared + self.seen_classes))
+
+    @property
+    def labels(self) -> Labels:
+        """The answers as models and strategies see them."""
+        nodes = np.fromiter(self._answers, np.int64, len(self._answers))
+        if self.task == "regression":
+            return Labels(nodes, np.array(list(self._answers.values()), float), 0, regression=True)
+        number = {name: position for position, name in enumerate(self.seen_classes)}
+        return Labels(
+            nodes, np.array([number[label] for label in self._answers.values()], np.int64), len(number)
+        )
+
+    def pool(self, without: Iterable[int] = ()) -> Pool:
+        """The candidates that are neither answered, skipped nor among the positions `without`."""
+        closed = sorted({*self._answers, *self._skipped, *without})
+        return Pool(self.graph.n_nodes, self._candidates, np.array(closed, np.int64))
+
+    def _checked(self, node: Id, label: Any) -> Any:
+        if self.task == "regression":
+            if not isinstance(label, Real) or not math.isfinite(label):
+                raise InputError(f"The answer for {node!r} must be a finite number, not {label!r}.")
+        elif label is None or not isinstance(label, Hashable) or (label == label) is not True:
+            raise InputError(
+                f"The answer for {node!r} is {label!r}, which is no class. Skip the node instead."
+            )
+        return label
+
+    def _seen_probabilities(self, nodes: Array) -> Array:
+        if self._fit is None:
+            labels = self.labels
+            if labels.n_classes < 2:
+                return np.ones((len(nodes), 1), np.float32)
+            self._fit = self.model.fit(self.graph, labels, self.seed)
+        return self._fit.probabilities(nodes)
+
+    def _probabilities(self, nodes: Array) -> Array:
+        """The model knows only the classes seen; those just declared share one answer's worth of doubt."""
+        classes, seen = self.classes, self.seen_classes
+        unseen = len(classes) - len(seen)
+        doubt = 1 / (len(self._answers) + len(classes) + 1) if unseen else 0
+        probabilities = np.full((len(nodes), len(classes)), doubt / max(unseen, 1), np.float32)
+        probabilities[:, [classes.index(name) for name in seen]] = (1 - doubt) * self._seen_probabilities(
+            nodes
+        )
+        return probabilities
+
+    def _supported(self, nodes: Array) -> Array:
+        """Whether a path, or features at both ends, connect each node with an answer."""
+        components = self.graph.components
+        answered, described = np.zeros((2, components.max() + 1), bool)
+        answered[components[list(self._answers)]] = True
+        described[components[self.graph.described]] = True
+        return np.asarray((answered | (described & (answered & described).any()))[components[nodes]])

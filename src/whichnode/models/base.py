@@ -1,0 +1,51 @@
+"""What a model is given, and what it must give back."""
+
+from dataclasses import dataclass
+from typing import Protocol, runtime_checkable
+
+from whichnode.arrays import Array
+from whichnode.graph import Graph
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The answers in hand, oldest first. No model or strategy sees any other label.
+
+    Attributes:
+        nodes: Positions in the graph.
+        values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression.
+        n_classes: How many classes have been seen; 0 in regression.
+        regression: Whether the values are quantities.
+        weights: How far each answer is to be believed, from 0 to 1; None for all alike.
+    """
+
+    nodes: Array
+    values: Array
+    n_classes: int
+    regression: bool = False
+    weights: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+
+class Fit(Protocol):
+    def probabilities(self, nodes: Array) -> Array:
+        """One row for each position in `nodes` and one column a class; rows sum to one."""
+
+
+@runtime_checkable
+class Model(Protocol):
+    def fit(self, graph: Graph, labels: Labels, seed: int) -> Fit:
+        """Train on labels of at least two classes."""
+
+
+class RegressionFit(Protocol):
+    def moments(self, nodes: Array) -> tuple[Array, Array]:
+        """The predicted mean and standard deviation for each position in `nodes`."""
+
+
+@runtime_checkable
+class Regressor(Protocol):
+    def regress(self, graph: Graph, labels: Labels, seed: int) -> RegressionFit:
+        """Train on at least one number."""

@@ -1,0 +1,73 @@
+"""What a strategy is given, and what it must give back."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Protocol, runtime_checkable
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.graph import Graph
+from whichnode.models import Labels
+
+
+@dataclass(frozen=True)
+class Pool:
+    """The nodes that may be asked about: the sorted `candidates` (None for all) less the sorted `closed`."""
+
+    n_nodes: int
+    candidates: Array | None
+    closed: Array
+
+    @cached_property
+    def _gaps(self) -> Array:
+        """Where the closed nodes stand among the candidates."""
+        if self.candidates is None:
+            return self.closed
+        ranks = np.searchsorted(self.candidates, self.closed)
+        inside = ranks < len(self.candidates)
+        return np.asarray(ranks[inside][self.candidates[ranks[inside]] == self.closed[inside]])
+
+    def __len__(self) -> int:
+        return (self.n_nodes if self.candidates is None else len(self.candidates)) - len(self._gaps)
+
+    @cached_property
+    def nodes(self) -> Array:
+        """All of them, in graph order."""
+        return self._at(np.arange(len(self)))
+
+    def sample(self, size: int, rng: np.random.Generator) -> Array:
+        """Up to `size` of them in random order, in time that does not grow with the graph."""
+        return self._at(rng.choice(len(self), min(size, len(self)), replace=False))
+
+    def _at(self, ranks: Array) -> Array:
+        ranks = ranks + np.searchsorted(self._gaps - np.arange(len(self._gaps)), ranks, side="right")
+        return ranks if self.candidates is None else self.candidates[ranks]
+
+
+@dataclass(frozen=True)
+class Round:
+    """All that a strategy may know when it chooses. Nodes are positions in the graph.
+
+    Attributes:
+        pending: Nodes that others are labelling now. They are outside the pool.
+        probabilities: The model's class probabilities for the given nodes; it is trained on first use.
+            With fewer than two classes seen there is one column of ones.
+        seed: The learner's seed, the same in every round.
+        rng: Seeded by the seed and the number of answers, so that asking twice gives the same batch.
+    """
+
+    graph: Graph
+    labels: Labels
+    pool: Pool
+    pending: Array
+    probabilities: Callable[[Array], Array]
+    seed: int
+    rng: np.random.Generator
+
+
+@runtime_checkable
+class Strategy(Protocol):
+    def select(self, round: Round, size: int) -> Array:
+        """`size` distinct nodes of the pool, best first. The pool holds at least that many."""

@@ -1,0 +1,50 @@
+"""Small graphs that all tests share."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from whichnode import Graph
+
+
+def from_edges(n, edges, **options):
+    rows, columns = np.array(edges, int).reshape(-1, 2).T
+    return Graph(sp.coo_array((np.ones(len(rows)), (rows, columns)), shape=(n, n)), **options)
+
+
+def ring(n, **options):
+    return from_edges(n, [(i, (i + 1) % n) for i in range(n)], **options)
+
+
+def star(n, **options):
+    return from_edges(n, [(0, i) for i in range(1, n)], **options)
+
+
+def planted(n=120, classes=3, features=8, seed=0, **options):
+    """A graph whose edges and features both follow the classes, and those classes."""
+    rng = np.random.default_rng(seed)
+    truth = np.arange(n) % classes
+    chance = np.where(truth[:, None] == truth, 6 * classes / n, 0.6 / n)
+    adjacency = np.triu(rng.random((n, n)) < chance, 1)
+    x = rng.normal(size=(classes, features))[truth] + rng.normal(size=(n, features)) if features else None
+    return Graph(adjacency, x, **options), truth
+
+
+def awkward():
+    """{name: graph} of the shapes that break graph code."""
+    rng = np.random.default_rng(0)
+    paths = [(3 * i + j, 3 * i + j + 1) for i in range(10) for j in range(2)]
+    return {
+        "planted": planted()[0],
+        "no features": planted(features=0)[0],
+        "no edges": from_edges(20, [], features=rng.normal(size=(20, 3))),
+        "nothing": from_edges(12, []),
+        "one edge": from_edges(2, [(0, 1)]),
+        "one node": from_edges(1, []),
+        "ring": ring(12),
+        "star": star(30),
+        "components and isolated nodes": from_edges(34, paths),
+        "weighted": Graph(sp.random_array((30, 30), density=0.1, rng=rng) * 1000, rng.random((30, 2))),
+        "one feature with a gap": ring(10, features=[[np.nan], *rng.random((9, 1)).tolist()]),
+        "equal rows": ring(10, features=np.ones((10, 4))),
+        "sparse counts": ring(25, features=sp.csr_array(rng.poisson(0.2, (25, 40)))),
+    }
