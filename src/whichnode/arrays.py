@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-Array: TypeAlias = "np.ndarray[Any, np.dtype[Any]]"
+Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types and is slow to import
 Matrix: TypeAlias = Any  # an Array or a Sparse
 
