@@ -7,7 +7,7 @@ from whichnode.graph import Graph
 
 
 def default_basis(graph: Graph) -> Array:
-    return graph.cache.arrays("basis-0", lambda: {"rows": _build(graph)})["rows"]
+    return graph.cache.arrays("basis-0a", lambda: {"rows": _build(graph)})["rows"]
 
 
 def _block(rows: Array, width: int, power: float) -> Array:
@@ -16,7 +16,7 @@ def _block(rows: Array, width: int, power: float) -> Array:
         variances, axes = np.linalg.eigh((rows.T @ rows).astype(float))
         variances, axes = variances[::-1][:width], axes[:, ::-1][:, :width]
         keep = variances > 1e-6
-        scale = variances[keep] ** ((power - 1) / 2) if last else 1
+        scale = variances[keep] ** (power / 2) if last else 1
         rows = unit_rows(rows @ (axes[:, keep] * scale).astype(np.float32))
     return rows
 
