@@ -1,6 +1,9 @@
 """Models label the rest of the graph from the answers in hand."""
 
-from whichnode.models.base import Fit, Labels, Model, RegressionFit, Regressor
+from typing import Any, cast
+
+from whichnode.errors import InputError
+from whichnode.models.base import Fit, Labels, Model, RegressionFit, Regressor, Table
 from whichnode.models.registry import Registry
 
 MODELS: Registry[Model] = Registry(
@@ -12,4 +15,23 @@ MODELS: Registry[Model] = Registry(
     },
 )
 
-__all__ = ["MODELS", "Fit", "Labels", "Model", "RegressionFit", "Regressor"]
+
+def as_model(given: Any) -> Model:
+    """The model that a name, a scikit-learn classifier, a PyTorch module or a model stands for."""
+    if isinstance(given, str):
+        return MODELS.create(given)
+    if isinstance(given, type):
+        raise InputError(f"The model is the class {given.__name__}. Give an instance: {given.__name__}().")
+    if hasattr(given, "fit") and hasattr(given, "predict"):
+        from whichnode.models.estimator import Estimator
+
+        return Estimator(given)
+    if not isinstance(given, Model | Regressor):
+        raise InputError(
+            f"{given!r} is no model. Give a scikit-learn classifier, a PyTorch Geometric module, an object "
+            f"with fit(graph, labels, seed), or one of: {', '.join(MODELS.names())}."
+        )
+    return cast(Model, given)
+
+
+__all__ = ["MODELS", "Fit", "Labels", "Model", "RegressionFit", "Regressor", "Table", "as_model"]

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Protocol, runtime_checkable
 
+import numpy as np
+
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 
@@ -16,7 +18,8 @@ class Labels:
         values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression.
         n_classes: How many classes have been seen; 0 in regression.
         regression: Whether the values are quantities.
-        weights: How far each answer is to be believed, from 0 to 1; None for all alike.
+        weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
+            may occur once for each class that it could have.
     """
 
     nodes: Array
@@ -28,10 +31,25 @@ class Labels:
     def __len__(self) -> int:
         return len(self.nodes)
 
+    @property
+    def beliefs(self) -> Array:
+        """The weights, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
 
 class Fit(Protocol):
     def probabilities(self, nodes: Array) -> Array:
         """One row for each position in `nodes` and one column a class; rows sum to one."""
+
+
+@dataclass(frozen=True)
+class Table:
+    """A fit that holds the probabilities of all nodes (n × classes)."""
+
+    rows: Array
+
+    def probabilities(self, nodes: Array) -> Array:
+        return np.asarray(self.rows[nodes])
 
 
 @runtime_checkable

@@ -1,6 +1,7 @@
 """Names for strategies and models: the built-in ones, and those that other packages add."""
 
 from importlib import import_module
+from inspect import signature
 from typing import Any, Generic, TypeVar, cast
 
 from whichnode.errors import InputError
@@ -25,6 +26,11 @@ class Registry(Generic[T]):
             factory = self._plug_ins()[name].load()
         else:
             raise InputError(f"There is no {self._kind} {name!r}. Choose from: {', '.join(self.names())}.")
+        try:
+            signature(factory).bind(**options)
+        except TypeError as error:
+            known = ", ".join(signature(factory).parameters) or "none"
+            raise InputError(f"The {self._kind} {name!r}: {error}. Its options: {known}.") from error
         return cast(T, factory(**options))
 
     def _plug_ins(self) -> dict[str, Any]:

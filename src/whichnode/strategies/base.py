@@ -1,7 +1,7 @@
 """What a strategy is given, and what it must give back."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
@@ -25,12 +25,19 @@ class Pool:
         """Where the closed nodes stand among the candidates."""
         if self.candidates is None:
             return self.closed
-        ranks = np.searchsorted(self.candidates, self.closed)
-        inside = ranks < len(self.candidates)
-        return np.asarray(ranks[inside][self.candidates[ranks[inside]] == self.closed[inside]])
+        return np.searchsorted(self.candidates, self.closed[_among(self.candidates, self.closed)])
 
     def __len__(self) -> int:
         return (self.n_nodes if self.candidates is None else len(self.candidates)) - len(self._gaps)
+
+    def holds(self, nodes: Array) -> Array:
+        """Whether each of the nodes is in the pool."""
+        allowed = (
+            (nodes >= 0) & (nodes < self.n_nodes)
+            if self.candidates is None
+            else _among(self.candidates, nodes)
+        )
+        return np.asarray(allowed & ~_among(self.closed, nodes))
 
     @cached_property
     def nodes(self) -> Array:
@@ -46,6 +53,10 @@ class Pool:
         return ranks if self.candidates is None else self.candidates[ranks]
 
 
+def _among(ordered: Array, nodes: Array) -> Array:
+    return np.asarray(np.searchsorted(ordered, nodes, side="right") > np.searchsorted(ordered, nodes))
+
+
 @dataclass(frozen=True)
 class Round:
     """All that a strategy may know when it chooses. Nodes are positions in the graph.
@@ -56,6 +67,7 @@ class Round:
             With fewer than two classes seen there is one column of ones.
         seed: The learner's seed, the same in every round.
         rng: Seeded by the seed and the number of answers, so that asking twice gives the same batch.
+        ruled_out: For each unanswered node that drew a "no", the numbers of the classes that it is not.
     """
 
     graph: Graph
@@ -65,9 +77,17 @@ class Round:
     probabilities: Callable[[Array], Array]
     seed: int
     rng: np.random.Generator
+    ruled_out: Mapping[int, list[int]] = field(default_factory=dict)
 
 
 @runtime_checkable
 class Strategy(Protocol):
+    """Chooses nodes. It may also have:
+
+    - `model`, the name of its own model ("bayes" otherwise);
+    - `needs_classes = True`, if it cannot do regression;
+    - `teach(round) -> Labels`, to weigh the answers before the model is trained on them.
+    """
+
     def select(self, round: Round, size: int) -> Array:
         """`size` distinct nodes of the pool, best first. The pool holds at least that many."""

@@ -1,0 +1,136 @@
+"""The smoothest eigenvectors of the normalised Laplacian I − Â, found one component at a time.
+
+Every component adds a zero eigenvalue. Lanczos solvers miss such repeats without saying so, and a few hundred
+tiny components would fill the whole basis. So components are solved apart, by a block method.
+"""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from whichnode.arrays import Array, Sparse, row_blocks
+from whichnode.graph import Graph
+from whichnode.progress import track
+
+DENSE_NODES = 600
+TOLERANCE = 1e-4  # on ‖Lv − λv‖
+WORK = 2e10  # multiplications in sparse products, after which the best vectors so far will do
+PRODUCTS = 12, 600  # the fewest and the most that WORK may come to
+GROWTH = 1000  # how far a filter may pull columns apart before float32 loses the weaker ones
+
+
+@dataclass(frozen=True)
+class Eigenbasis:
+    """Ascending `values` (m) and orthonormal float32 `vectors` (n × m)."""
+
+    values: Array
+    vectors: Array
+
+
+def eigenbasis(graph: Graph, size: int, *, by_size: bool = True) -> Eigenbasis:
+    """`size` eigenpairs of I − Â, or all of them in a smaller graph.
+
+    With `by_size`, components share the pairs in proportion to their nodes, and each gives its smallest.
+    Without it, they are the smallest of the whole graph.
+    """
+    key = f"eigenbasis-1-{size}-{'shared' if by_size else 'smallest'}"
+    return Eigenbasis(**graph.cache.arrays(key, lambda: _assemble(graph, min(size, graph.n_nodes), by_size)))
+
+
+def _assemble(graph: Graph, size: int, by_size: bool) -> dict[str, Array]:
+    from whichnode.graph.operators import normalised_adjacency
+
+    hat = normalised_adjacency(graph)
+    counts = np.bincount(graph.components)
+    largest = np.argsort(-counts, kind="stable")[:size]
+    counts = counts[largest]
+    shares = _apportion(counts, size) if by_size else np.minimum(counts, size - len(counts) + 1)
+    pairs = []
+    for component, share in zip(largest[shares > 0], shares[shares > 0], strict=True):
+        nodes = np.flatnonzero(graph.components == component)
+        values, vectors = _smallest(_within(hat, nodes), int(share), np.sqrt(graph.degrees[nodes] + 1))
+        pairs += [(value, nodes, vector) for value, vector in zip(values, vectors.T, strict=True)]
+    pairs = sorted(pairs, key=lambda pair: pair[0])[:size]
+    columns = np.zeros((size, graph.n_nodes), np.float32)
+    for column, (_, nodes, vector) in zip(columns, pairs, strict=True):
+        column[nodes] = vector
+    return {"values": np.array([pair[0] for pair in pairs]), "vectors": np.ascontiguousarray(columns.T)}
+
+
+def _apportion(counts: Array, seats: int) -> Array:
+    """D'Hondt's rule: each seat goes to the component that would then have the most nodes a seat."""
+    quotients = counts[:, None] / np.arange(1, seats + 1)
+    winners = np.argsort(-quotients, axis=None, kind="stable")[:seats] // seats
+    return np.bincount(winners, minlength=len(counts))
+
+
+def _within(hat: Sparse, nodes: Array) -> Sparse:
+    """The block of one component. Its rows hold no other columns, so those need only new numbers."""
+    if len(nodes) == hat.shape[0]:
+        return hat
+    rows, rank = hat[nodes], np.empty(hat.shape[0], hat.indices.dtype)
+    rank[nodes] = np.arange(len(nodes))
+    return type(rows)((rows.data, rank[rows.indices], rows.indptr), shape=(len(nodes), len(nodes)))
+
+
+def _smallest(hat: Sparse, size: int, null: Array) -> tuple[Array, Array]:
+    """The smallest pairs of one connected component, whose first eigenvector is known to lie along `null`."""
+    if size == 1:
+        return np.zeros(1), (null / np.linalg.norm(null))[:, None]
+    if len(null) <= max(DENSE_NODES, 3 * size):
+        values, vectors = np.linalg.eigh(np.eye(len(null)) - hat.toarray())
+    else:
+        values, vectors = _subspace_iteration(hat, size, null)
+    values[0] = 0
+    return values[:size].clip(min=0), vectors[:, :size]
+
+
+def _subspace_iteration(hat: Sparse, size: int, null: Array) -> tuple[Array, Array]:
+    """Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky 2006)."""
+    width = size + max(size // 4, 8)
+    block = np.random.default_rng(0).standard_normal((len(null), width), np.float32)
+    block[:, 0] = null
+    left = int(np.clip(WORK / ((hat.nnz + 4 * len(null)) * width), *PRODUCTS))
+    cut = 0.7
+    for _ in track(range(left), "Finding eigenvectors, pass", total=0):
+        degree = min(left, math.ceil(math.acosh(GROWTH) / math.acosh((2 + cut) / (2 - cut))))
+        values, block, residuals = _rayleigh_ritz(hat, _filtered(hat, block, cut, degree))
+        left -= degree + 1
+        if left <= 0 or residuals[:size].max() < TOLERANCE:
+            break
+        cut = float(np.clip(max(values[-1], 1.1 * values[size - 1]), 1e-6, 1.9))
+    return values, block
+
+
+def _filtered(hat: Sparse, block: Array, cut: float, degree: int) -> Array:
+    """The block times the Chebyshev polynomial that is small on eigenvalues from `cut` to 2, large below."""
+    shift, radius = cut / 2, 1 - cut / 2
+    earlier = None
+    for _ in range(degree):
+        following = hat @ block
+        for rows in row_blocks(len(block), 512):  # in pieces that stay in the processor's cache
+            piece = following[rows]
+            piece += shift * block[rows]
+            piece *= (1 if earlier is None else 2) / radius
+            if earlier is not None:
+                piece -= earlier[rows]
+        earlier, block = block, following
+    return block
+
+
+def _rayleigh_ritz(hat: Sparse, block: Array) -> tuple[Array, Array, Array]:
+    """The best eigenvalues and eigenvectors within the block's span, and the lengths of their residuals."""
+    from scipy.linalg import eigh
+
+    image = hat @ block
+    gram, energy, power = np.zeros((3, block.shape[1], block.shape[1]))
+    for rows in row_blocks(len(block), 4096):
+        piece = block[rows].astype(float)
+        rough = piece - image[rows]
+        gram += piece.T @ piece
+        energy += piece.T @ rough
+        power += rough.T @ rough
+    values, axes = eigh((energy + energy.T) / 2, gram)
+    residuals = np.sqrt(np.abs(((power @ axes) * axes).sum(axis=0) - values**2))
+    return values, np.matmul(block, axes.astype(np.float32), out=image), residuals

@@ -1,0 +1,63 @@
+"""Any scikit-learn classifier as the model."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone, is_regressor
+from sklearn.utils.validation import has_fit_parameter
+
+from whichnode.arrays import Array, row_blocks, softmax
+from whichnode.errors import InputError
+from whichnode.graph import Graph
+from whichnode.models.base import Labels
+from whichnode.models.features import Smoothed
+
+
+class Estimator:
+    """Trains a fresh copy of `classifier` on Z = Â^hops X, so the one given never changes."""
+
+    def __init__(self, classifier: Any, *, hops: int = 2) -> None:
+        if hasattr(classifier, "__sklearn_tags__") and is_regressor(classifier):
+            raise InputError(
+                f"{type(classifier).__name__} is a regressor, and only classifiers can be the model. "
+                "For regression use model='bayes' or model='sgc'."
+            )
+        self.classifier, self.hops = classifier, hops
+
+    def fit(self, graph: Graph, labels: Labels, seed: int) -> "EstimatorFit":
+        copy, smoothed = clone(self.classifier, safe=False), Smoothed(graph, self.hops)
+        settings = copy.get_params() if hasattr(copy, "get_params") else {}
+        for name, value in settings.items():
+            if name.endswith("random_state") and value is None:
+                copy.set_params(**{name: seed % 2**32})
+            if name.endswith("n_neighbors") and value is not None:  # early rounds hold very few labels
+                copy.set_params(**{name: min(value, len(np.unique(labels.nodes)))})
+        if labels.weights is not None and has_fit_parameter(copy, "sample_weight"):
+            copy.fit(smoothed.rows(labels.nodes), labels.values, sample_weight=labels.weights)
+        else:
+            by_belief = np.argsort(-labels.beliefs, kind="stable")
+            kept = np.sort(by_belief[np.unique(labels.nodes[by_belief], return_index=True)[1]])
+            copy.fit(smoothed.rows(labels.nodes[kept]), labels.values[kept])
+        return EstimatorFit(copy, smoothed, labels.n_classes)
+
+
+@dataclass(frozen=True)
+class EstimatorFit:
+    classifier: Any
+    smoothed: Smoothed
+    n_classes: int
+
+    def probabilities(self, nodes: Array) -> Array:
+        probabilities = np.empty((len(nodes), self.n_classes), np.float32)
+        for block in row_blocks(len(nodes), 2048):
+            probabilities[block] = self._of(self.smoothed.rows(nodes[block]))
+        return probabilities
+
+    def _of(self, rows: Array) -> Array:
+        if hasattr(self.classifier, "predict_proba"):
+            return np.asarray(self.classifier.predict_proba(rows))
+        if hasattr(self.classifier, "decision_function"):
+            scores = self.classifier.decision_function(rows)
+            return softmax(scores if scores.ndim == 2 else np.column_stack([np.zeros_like(scores), scores]))
+        return np.asarray(np.eye(self.n_classes)[self.classifier.predict(rows)])

@@ -1,0 +1,82 @@
+"""What the published models and strategies know of a node: its inputs X, and their smoothed form Z = Â²X."""
+
+import numpy as np
+import scipy.sparse as sp
+
+from whichnode.arrays import Array, Matrix, row_blocks, unit_rows
+from whichnode.bayes.spectral import eigenbasis
+from whichnode.graph import Graph
+from whichnode.graph.operators import normalised_adjacency, scaled
+
+EIGENVECTORS = 128
+FEW_COLUMNS = 32
+EMBEDDING_WIDTH = 128
+
+
+def dense(matrix: Matrix) -> Array:
+    return np.asarray(matrix.toarray() if sp.issparse(matrix) else matrix)
+
+
+def inputs(graph: Graph) -> Matrix:
+    """X: rows of length one, sparse if mostly zero. Eigenvectors stand in for missing features."""
+
+    def build() -> Matrix:
+        x = graph.features
+        if x is None:
+            return unit_rows(eigenbasis(graph, EIGENVECTORS).vectors)
+        if graph.n_features <= FEW_COLUMNS:  # measurements in units of their own, where length matters
+            x = dense(x) - dense(x).mean(axis=0, dtype=float)
+            return (x / np.maximum(x.std(axis=0), 1e-12) / graph.n_features**0.5).astype(np.float32)
+        if (x.nnz if sp.issparse(x) else np.count_nonzero(x)) > 0.2 * graph.n_nodes * graph.n_features:
+            return unit_rows(dense(x))
+        x = sp.csr_array(x)
+        return scaled(x, np.maximum(x.multiply(x).sum(axis=1), 1e-30) ** -0.5, np.ones(graph.n_features))
+
+    return graph.cache.get("inputs", build)
+
+
+class Smoothed:
+    """Z = Â^hops X. It is stored if X is dense; a sparse X would fill up, so it is propagated on demand."""
+
+    def __init__(self, graph: Graph, hops: int = 2) -> None:
+        self._hat, self._base, self._hops = normalised_adjacency(graph), inputs(graph), hops
+        if not sp.issparse(self._base):
+            stored = graph.cache.arrays(f"smoothed-1-{hops}", lambda: {"rows": self._propagated(self._base)})
+            self._base, self._hops = stored["rows"], 0
+
+    def rows(self, nodes: Array) -> Array:
+        if self._hops == 0:
+            return dense(self._base[nodes])
+        rows = np.empty((len(nodes), self._base.shape[1]), np.float32)
+        # Beside a hub every node is within two hops, so only a few rows of Â² are ever held.
+        for block in row_blocks(len(nodes), max(1, 2**23 // self._hat.shape[0])):
+            reach = self._hat[nodes[block]]
+            for _ in range(self._hops - 1):
+                reach = reach @ self._hat
+            rows[block] = dense(reach @ self._base)
+        return rows
+
+    def times(self, matrix: Array) -> Array:
+        """Z · matrix."""
+        return self._propagated(self._base @ matrix.astype(np.float32))
+
+    def _propagated(self, rows: Array) -> Array:
+        for _ in range(self._hops):
+            rows = self._hat @ rows
+        return rows
+
+
+def embedding(graph: Graph) -> Array:
+    """Z on its leading axes, as a dense array narrow enough to measure distances and to cluster."""
+
+    def build() -> dict[str, Array]:
+        from sklearn.utils.extmath import randomized_svd
+
+        smoothed, width = Smoothed(graph), inputs(graph).shape[1]
+        if width <= EMBEDDING_WIDTH:
+            return {"rows": smoothed.times(np.eye(width))}
+        some = np.random.default_rng(0).permutation(graph.n_nodes)[: min(4000, max(500, 2**25 // width))]
+        axes = randomized_svd(smoothed.rows(some), EMBEDDING_WIDTH, n_iter=2, random_state=0)[2]
+        return {"rows": smoothed.times(axes.T)}
+
+    return graph.cache.arrays("embedding-1", build)["rows"]

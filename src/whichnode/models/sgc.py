@@ -1,0 +1,68 @@
+"""SGC (Wu et al. 2019, "Simplifying Graph Convolutional Networks"): a linear model on Z = Â²X."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whichnode.arrays import Array, row_blocks, softmax
+from whichnode.bayes.logistic import fit_softmax
+from whichnode.bayes.posterior import Posterior
+from whichnode.graph import Graph
+from whichnode.models.base import Labels, Table
+from whichnode.models.features import Smoothed
+from whichnode.models.options import check_option
+
+STRENGTH = 30.0
+
+
+@dataclass(frozen=True, kw_only=True)
+class SGC:
+    """Logistic regression, or ridge regression for quantities.
+
+    Args:
+        hops: How often the features are propagated.
+        strength: The inverse of the L2 penalty, as scikit-learn's C. It holds the intercept too.
+    """
+
+    hops: int = 2
+    strength: float = STRENGTH
+
+    def __post_init__(self) -> None:
+        check_option("hops", self.hops, 0, whole=True)
+        check_option("strength", self.strength, 1e-9)
+
+    def fit(self, graph: Graph, labels: Labels, seed: int) -> Table:
+        smoothed = Smoothed(graph, self.hops)
+        targets = np.eye(labels.n_classes)[labels.values] * labels.beliefs[:, None]
+        scale = self.strength**0.5
+        weights = scale * fit_softmax(design(smoothed.rows(labels.nodes), self.strength), targets)
+        return Table(softmax(smoothed.times(weights[:-1]) + weights[-1].astype(np.float32)))
+
+    def regress(self, graph: Graph, labels: Labels, seed: int) -> "RidgeFit":
+        return RidgeFit(Smoothed(graph, self.hops), labels, self.strength)
+
+
+def design(rows: Array, strength: float) -> Array:
+    """The rows with an intercept, scaled so that the penalty is the prior N(0, I)."""
+    return np.asarray(np.hstack([rows, np.ones((len(rows), 1), rows.dtype)]) * strength**0.5)
+
+
+class RidgeFit:
+    """Bayesian ridge regression. The labels' scale is the most likely one, given their prior covariance."""
+
+    def __init__(self, smoothed: Smoothed, labels: Labels, strength: float) -> None:
+        self._smoothed, self._strength, self._centre = smoothed, strength, labels.values.mean()
+        rows, targets = self._rows(labels.nodes), labels.values - self._centre
+        self._posterior = Posterior(rows, 1.0)
+        self._weights = self._posterior.mean(targets[:, None])[:, 0]
+        self._variance = targets @ (targets - rows @ self._weights) / max(len(labels) - 1, 1) or 1.0
+
+    def _rows(self, nodes: Array) -> Array:
+        return design(self._smoothed.rows(nodes), self._strength).astype(float)
+
+    def moments(self, nodes: Array) -> tuple[Array, Array]:
+        mean, variance = np.empty((2, len(nodes)))
+        for block in row_blocks(len(nodes), 1024):
+            rows = self._rows(nodes[block])
+            mean[block], variance[block] = rows @ self._weights, self._posterior.variance(rows)
+        return self._centre + mean, np.sqrt(self._variance * (1 + variance))
