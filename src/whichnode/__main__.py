@@ -1,0 +1,3 @@
+from whichnode.cli import main
+
+main()

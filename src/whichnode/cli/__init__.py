@@ -1,0 +1,58 @@
+"""The command line. It only parses, calls and prints."""
+
+import os
+import sys
+from collections.abc import Iterable
+from importlib import import_module
+
+import typer
+
+import whichnode
+from whichnode.errors import InputError
+
+# name: "module:function". A module is imported only when its command runs, or for the overall help.
+COMMANDS = {
+    "status": "reports:status",
+}
+
+
+def application(names: Iterable[str]) -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    app.callback(help=whichnode.__doc__)(_overall)
+    for name in names:
+        module, function = COMMANDS[name].split(":")
+        app.command(name)(getattr(import_module(f"whichnode.cli.{module}"), function))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    named = [name for name in arguments[:1] if name in COMMANDS]
+    try:
+        application(named or COMMANDS)(arguments, prog_name="whichnode")
+    except InputError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        # Output that could not be written would be tried again on leaving, with a second message.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        sys.exit(f"Error: {error.filename or 'the output'}: {error.strerror or error}.")
+    except MemoryError:
+        sys.exit("Error: this machine ran out of memory. Use a smaller graph or a larger machine.")
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"whichnode {whichnode.__version__}")
+        raise typer.Exit
+
+
+def _overall(
+    version: bool = typer.Option(False, "--version", callback=_show_version, help="Show the version."),
+) -> None:
+    pass

@@ -1,0 +1,109 @@
+"""A project's log, state, graph and learner, kept in step with what other threads and processes write."""
+
+import getpass
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any
+
+from whichnode.errors import InputError
+from whichnode.graph import Graph
+from whichnode.learner import Learner
+from whichnode.project.folder import log_file, open_graph
+from whichnode.project.log import Event, Log, StorageError
+from whichnode.project.names import key, tidy
+from whichnode.project.state import State
+
+MAX_NAME = 200
+
+
+class Ledger:
+    """Nothing slow happens inside `reading` or `writing`: fit first, then write."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.choosing = threading.Lock()  # threads choose in turn, so each knows the others' batches
+        self._log = Log(log_file(folder))
+        self._lock = threading.RLock()
+        self._state = State()
+        self._graph: tuple[str, Graph] | None = None
+        self._learner: tuple[tuple[int, int], Learner] | None = None
+
+    @contextmanager
+    def reading(self) -> Iterator[State]:
+        """The state as of now. It holds still until the block ends."""
+        with self._lock:
+            self._state = self._state.then(self._log.after(len(self._state.events)))
+            yield self._state
+
+    @contextmanager
+    def writing(self) -> Iterator[tuple[State, list[Event]]]:
+        """The state, which no process can change meanwhile, and a list of events to save as one change."""
+        with self._lock, self._log.transaction(), self.reading() as state:
+            events: list[Event] = []
+            yield state, events
+            self._log.append(events)
+
+    def graph(self, state: State) -> Graph:
+        version = state.settings["graph"]
+        if self._graph is None or self._graph[0] != version:
+            try:
+                self._graph = version, open_graph(self.folder, version)
+            except StorageError:
+                with self.reading() as now:  # an update may have taken that version away just now
+                    if now.settings["graph"] == version:
+                        raise
+                    return self.graph(now)
+        return self._graph[1]
+
+    def learner(self, state: State) -> Learner:
+        """A learner that knows the answers of this state. It is shared, and is fitted once."""
+        revision = state.revision, len(state.drawn)
+        if self._learner is None or self._learner[0] != revision:
+            self._learner = revision, learner_for(self.graph(state), state)
+        return self._learner[1]
+
+    def person(self, who: str | None) -> str:
+        """The name as the log spells it; the login name if none is given."""
+        name = checked_name(who, "person")
+        with self.reading() as state:
+            return state.people.get(key(name), name)
+
+    def close(self) -> None:
+        with self._lock:
+            self._log.close()
+
+
+def learner_for(graph: Graph, state: State) -> Learner:
+    options = {name: state.settings[name] for name in ("strategy", "model", "seed", "task")}
+    learner = Learner(graph, classes=state.classes.names, **options)
+    find = graph.ids.find
+    labels = {node: label for node, label in state.labels.items() if find(node) is not None}
+    learner.tell({node: label for node, label in labels.items() if label is not None})
+    ties = [node for node, label in labels.items() if label is None]
+    learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
+    return learner
+
+
+def guesses(learner: Learner, nodes: list[str]) -> dict[str, dict[str, Any]]:
+    """The fields of an event that record what the model makes of each node."""
+    if not nodes or not len(learner.labels):
+        return {node: {} for node in nodes}
+    guess = learner.predict(nodes)
+    trust = guess.confidence if guess.spread is None else guess.spread
+    return {
+        node: {"predicted": str(label), "confidence": confidence}
+        for node, label, confidence in zip(nodes, guess.labels.tolist(), trust.tolist(), strict=True)
+    }
+
+
+def checked_name(name: object, of: str) -> str:
+    if name is None and of == "person":
+        name = "anonymous"
+        with suppress(KeyError, OSError):  # a container's user may have no name
+            name = getpass.getuser()
+    text = "" if name is None else tidy(name)
+    if not 0 < len(text) <= MAX_NAME:
+        raise InputError(f"The name of a {of} must have 1 to {MAX_NAME} characters, not {len(text):,}.")
+    return text

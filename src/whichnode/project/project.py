@@ -1,0 +1,244 @@
+"""The Python interface of a project folder. The command line and the page only call this."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+from whichnode.arrays import Array
+from whichnode.errors import InputError
+from whichnode.graph import Graph, Id
+from whichnode.learner import Learner, Task
+from whichnode.prediction import Prediction
+from whichnode.project import asking, building, revising, telling
+from whichnode.project.ledger import Ledger, checked_name, learner_for
+from whichnode.project.log import Event
+from whichnode.project.state import Answer, Audit, State
+from whichnode.project.telling import Receipt, Reply
+
+
+class Project:
+    """An open project. Any number of threads and processes may use one folder, and each call sees them all.
+
+    Ids and classes are kept as text. `who` is a person's name, and the login name if left out.
+    """
+
+    def __init__(self, folder: str | PathLike[str]) -> None:
+        self.folder = Path(folder).absolute()
+        self._ledger = Ledger(self.folder)
+
+    @classmethod
+    def create(
+        cls,
+        folder: str | PathLike[str],
+        graph: Graph,
+        *,
+        labels: Mapping[Any, Any] | None = None,
+        classes: Iterable[Any] = (),
+        strategy: str = "doctor-plus",
+        model: str | None = None,
+        task: Task = "classification",
+        seed: int = 0,
+        reading: Mapping[str, Any] | None = None,
+        who: str | None = None,
+    ) -> Self:
+        """Start a project in a new or empty folder, with any `labels` already held.
+
+        `reading` holds the options that the graph's files were read with, for `whichnode update` to reuse.
+        """
+        if not isinstance(strategy, str) or not isinstance(model, str | None):
+            raise InputError("A project keeps its strategy and model by name. Register yours as a plug-in.")
+        seed = Learner(graph, strategy, model, seed=seed, task=task).seed
+        settings = {"strategy": strategy, "model": model, "task": task, "seed": seed}
+        settings["reading"] = dict(reading or {})
+        held = {} if labels is None else labels
+        building.create(Path(folder), graph, settings, classes, held, checked_name(who, "person"))
+        return cls(folder)
+
+    def update(
+        self, graph: Graph, *, reading: Mapping[str, Any] | None = None, who: str | None = None
+    ) -> None:
+        """Replace the graph. Every answer is kept, and counts whenever its node is in the graph."""
+        options = self.settings["reading"] if reading is None else dict(reading)
+        building.update(self._ledger, graph, options, self._ledger.person(who))
+
+    def ask(
+        self, n: int = 10, *, who: str | None = None, hours: float = asking.HOURS, keep: bool = False
+    ) -> list[str]:
+        """The next `n` nodes, reserved for this person, or fewer if the pool runs out.
+
+        Asking again gives the same batch. Once the person has answered, a new batch replaces what is left
+        of the old one; with `keep`, what is left comes first and is only topped up to `n`.
+        """
+        return asking.ask(self._ledger, n, self._ledger.person(who), hours, keep)
+
+    def audit(self, n: int = 40, *, who: str | None = None, hours: float = asking.HOURS) -> list[str]:
+        """`n` nodes of a uniform random sample: those drawn before and still open, then new draws."""
+        return asking.audit(self._ledger, n, self._ledger.person(who), hours)
+
+    def release(self, *, who: str | None = None) -> None:
+        """Give back the batch that this person holds."""
+        person = self._ledger.person(who)
+        with self._ledger.writing() as (state, events):
+            if any(ask.who == person for ask in state.reserved.values()):
+                events.append(Event("release", person))
+
+    def tell(
+        self, answers: Mapping[Any, Any] | Iterable[Reply], *, who: str | None = None, imported: bool = False
+    ) -> Receipt:
+        """Save {id: label} for any nodes: all of them or none. Repeating it changes nothing.
+
+        A person's second answer replaces their first. Another person's stands beside it.
+        """
+        replies = telling.replies_of(answers)
+        return telling.tell(self._ledger, replies, self._ledger.person(who), imported=imported)
+
+    def correct(self, answers: Mapping[Any, Any], *, who: str | None = None) -> Receipt:
+        """As `tell`, but in place of everyone's earlier answers. This settles a conflict."""
+        replies = telling.replies_of(answers)
+        return telling.tell(self._ledger, replies, self._ledger.person(who), kind="correct")
+
+    def skip(self, nodes: Iterable[Id], *, who: str | None = None) -> Receipt:
+        """Keep nodes out of everyone's batches until they are restored. They are still predicted."""
+        return self.tell([Reply(node, None) for node in _texts(nodes)], who=who)
+
+    def restore(self, nodes: Iterable[Id] | None = None, *, who: str | None = None) -> list[str]:
+        """Undo the skips of these nodes, or of all."""
+        return revising.restore(
+            self._ledger, None if nodes is None else _texts(nodes), self._ledger.person(who)
+        )
+
+    def undo(self, *, who: str | None = None, node: Id = None, change: int | None = None) -> list[Event]:
+        """Take back this person's last change, or anyone's by its number; with `node`, only that part."""
+        return revising.undo(
+            self._ledger, self._ledger.person(who), None if node is None else str(node), change
+        )
+
+    def add_classes(self, names: Iterable[Any], *, who: str | None = None) -> Receipt:
+        return revising.add_classes(self._ledger, _texts(names), self._ledger.person(who))
+
+    def rename_class(self, old: Any, new: Any, *, who: str | None = None) -> None:
+        revising.rename_class(self._ledger, old, new, self._ledger.person(who))
+
+    def merge_classes(self, old: Any, into: Any, *, who: str | None = None) -> None:
+        revising.merge_classes(self._ledger, old, into, self._ledger.person(who))
+
+    def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
+        """A label for every node, or for just these."""
+        return self.learner().predict(None if nodes is None else _texts(nodes))
+
+    def learner(self, *, before: int | None = None) -> Learner:
+        """A learner that knows today's answers, or those before an event. Read it, but tell it nothing."""
+        with self._ledger.reading() as state:
+            if before is None:
+                return self._ledger.learner(state)
+            return learner_for(self._ledger.graph(state), State(state.events[: before - 1]))
+
+    @property
+    def graph(self) -> Graph:
+        with self._ledger.reading() as state:
+            return self._ledger.graph(state)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """strategy, model, task, seed, reading, and the version of the graph."""
+        with self._ledger.reading() as state:
+            return dict(state.settings)
+
+    @property
+    def revision(self) -> int:
+        """A number that grows whenever the answers, the classes or the graph change."""
+        with self._ledger.reading() as state:
+            return state.revision
+
+    @property
+    def classes(self) -> list[str]:
+        with self._ledger.reading() as state:
+            return state.classes.names
+
+    def labels(self) -> dict[str, Any]:
+        """{id: the majority's label, or None in a tie}, oldest first, with those of removed nodes."""
+        with self._ledger.reading() as state:
+            return dict(state.labels)
+
+    def answers(self, nodes: Iterable[Id] | None = None) -> list[Answer]:
+        """Each person's standing answer for each node, or for just these."""
+        with self._ledger.reading() as state:
+            wanted = state.votes if nodes is None else _texts(nodes)
+            return [answer for node in wanted for answer in state.answers(node)]
+
+    def conflicts(self) -> dict[str, list[Answer]]:
+        """The nodes whose answers differ."""
+        with self._ledger.reading() as state:
+            return {node: state.answers(node) for node in state.votes if telling.disputed(state, node)}
+
+    def skipped(self) -> list[str]:
+        with self._ledger.reading() as state:
+            return state.skipped()
+
+    def reservations(self) -> list[Event]:
+        """The questions that are out and have not expired."""
+        with self._ledger.reading() as state:
+            graph = self._ledger.graph(state)
+            return [
+                ask for out in (state.reserved, state.auditing) for ask in asking.live(out, graph).values()
+            ]
+
+    def history(self, *, questions: bool = False) -> list[Event]:
+        """The log as it was written, oldest first; with `questions`, what was handed out too."""
+        hidden = () if questions else ("ask", "release", "draw")
+        with self._ledger.reading() as state:
+            return [event for event in state.events if event.kind not in hidden]
+
+    def audits(self) -> list[Audit]:
+        """The random draws so far, their predictions under today's class names."""
+        with self._ledger.reading() as state:
+            return [
+                replace(audit, draws=[d._replace(predicted=state.value(d.predicted)) for d in audit.draws])
+                for audit in state.audits
+            ]
+
+    def population(self, audit: Audit) -> Array:
+        """The positions, in today's graph, of the nodes that an audit could have drawn."""
+        with self._ledger.reading() as state:
+            return asking.population(State(state.events[: audit.id - 1]), self._ledger.graph(state)).nodes
+
+    def status(self) -> dict[str, Any]:
+        """Where the project stands, as plain values; docs/commands.md lists them."""
+        with self._ledger.reading() as state:
+            graph = self._ledger.graph(state)
+            labels = [label for node, label in state.labels.items() if node in graph.ids]
+            counts = Counter(labels)
+            status = {
+                "nodes": graph.n_nodes,
+                "edges": graph.n_edges,
+                "features": graph.n_features,
+                "labelled": len(labels),
+                "skipped": sum(node in graph.ids for node in state.skipped()),
+                "conflicts": sum(telling.disputed(state, node) for node in state.votes),
+                "removed": len(state.labels) - len(labels),
+                "reserved": dict(Counter(ask.who for ask in self.reservations())),
+                "audit_open": len(asking.unanswered_draws(state, graph)),
+                "classes": {name: counts[name] for name in state.classes.names},
+                **{name: state.settings[name] for name in ("task", "strategy", "model", "seed")},
+            }
+        return status | {"accuracy": None}
+
+    def close(self) -> None:
+        self._ledger.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"Project({str(self.folder)!r})"
+
+
+def _texts(values: Iterable[Any]) -> list[str]:
+    """One string counts as one value, not as its letters."""
+    return [values] if isinstance(values, str) else [str(value) for value in values]
