@@ -1,0 +1,69 @@
+"""Why a node is worth asking about, and why it is predicted as it is."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from whichnode.arrays import margin, squared_norms
+from whichnode.assess.evidence import Evidence
+
+ALIKE = 0.3  # the posterior correlation from which one node's answer says much about another
+TORN = 0.3  # the margin below which the model cannot tell two classes apart
+
+
+@dataclass(frozen=True)
+class Worth:
+    """What an answer for a node would bring.
+
+    Attributes:
+        torn_between: The two classes that the model cannot tell apart here, if there are such.
+        unknown: The share of the node's prior variance that the answers so far leave.
+        reach: About how many unlabelled nodes would learn much from the answer.
+    """
+
+    torn_between: list[Any]
+    unknown: float
+    reach: int
+    reason: str
+
+
+@dataclass(frozen=True)
+class Influence:
+    """One answer's weight in a prediction: the node's scores are the sum of weight × answer."""
+
+    node: Any
+    label: Any
+    weight: float
+
+
+def why_asked(evidence: Evidence, position: int) -> Worth:
+    fit, row = evidence.fit, evidence.fit.rows(np.array([position]))
+    direction = fit.posterior.times(row)[0]
+    variance = max(float(direction @ row[0]), 1e-12)
+    unknown = min(variance / max(float(squared_norms(row)[0]), 1e-12), 1.0)
+    alike = evidence.sample_rows @ direction > ALIKE * np.sqrt(variance * evidence.sample_variance)
+    alike &= evidence.sample != position
+    reach = int(float(f"{alike.sum() * len(evidence.pool) / max(len(alike), 1):.2g}"))
+    odds = fit.probabilities(np.array([position])) if len(evidence.classes) > 1 else None
+    torn = [] if odds is None or margin(odds)[0] >= TORN else np.argsort(-odds[0])[:2].tolist()
+    names = [evidence.classes[number] for number in torn]
+
+    sentences = [f"The model is torn between {names[0]} and {names[1]}."] if names else []
+    if unknown > 0.75:
+        sentences.append("Few answers so far are for nodes like it.")
+    if reach:
+        sentences.append(f"Its answer would inform about {reach:,} similar node{'s' * (reach > 1)}.")
+    return Worth(
+        names, unknown, reach, " ".join(sentences) or "Its answer would mostly settle this node alone."
+    )
+
+
+def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
+    fit, nodes = evidence.fit, evidence.labels.nodes
+    weights = evidence.rows @ fit.posterior.times(fit.rows(np.array([position])).astype(float))[0] / fit.noise
+    heaviest = [each for each in np.argsort(-np.abs(weights))[: n + 1] if nodes[each] != position][:n]
+    return [
+        Influence(evidence.graph.ids[int(nodes[each])], evidence.answers[each], float(weights[each]))
+        for each in heaviest
+    ]
