@@ -1,5 +1,7 @@
 """The most probable coefficients of a logistic model under the prior α ~ N(0, I)."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from whichnode.arrays import Array
@@ -10,32 +12,48 @@ def sigmoid(logits: Array) -> Array:
 
 
 def fit_softmax(rows: Array, targets: Array) -> Array:
-    """The α (m × classes) that minimises ½‖α‖² − Σ targets · log softmax(rows · α). Targets may be weighted."""
+    """The α (m × classes) that minimises ½‖α‖² − Σ targets · log softmax(rows · α), for weighted targets."""
+    mass = targets.sum(axis=1, keepdims=True)
+
+    def loss(logits: Array) -> tuple[float, Array]:
+        logits = logits - logits.max(axis=1, keepdims=True)
+        odds = np.exp(logits)
+        total = odds.sum(axis=1, keepdims=True)
+        return float(np.vdot(mass, np.log(total)) - np.vdot(targets, logits)), odds * (mass / total) - targets
+
+    return _minimise(rows, targets.shape[1], loss)
+
+
+def fit_sigmoids(rows: Array, targets: Array) -> Array:
+    """The same for one binary model a column of 0/1 targets."""
+
+    def loss(logits: Array) -> tuple[float, Array]:
+        return float(np.logaddexp(0, logits).sum() - np.vdot(targets, logits)), sigmoid(logits) - targets
+
+    return _minimise(rows, targets.shape[1], loss)
+
+
+def _minimise(rows: Array, outputs: int, loss: Callable[[Array], tuple[float, Array]]) -> Array:
+    """The α that minimises ½‖α‖² + loss(rows · α); `loss` gives its value and its gradient."""
     from scipy.optimize import minimize
 
-    rows = rows.astype(float)
-    mass = targets.sum(axis=1, keepdims=True)
     # The answer lies in the span of the rows. Its axes, scaled by a typical curvature, make the search short.
+    rows = rows.astype(float)
     wide = len(rows) < rows.shape[1]
     energies, axes = np.linalg.eigh(rows @ rows.T if wide else rows.T @ rows)
     kept = energies > 1e-10 * energies.max(initial=0)
     energies, axes = energies[kept], axes[:, kept]
-    prior = 1 / (1 + energies * 0.25 * mass.mean() / targets.shape[1])
+    prior = 1 / (1 + energies * 0.25 / outputs)
     design = axes * np.sqrt(energies * prior) if wide else rows @ (axes * np.sqrt(prior))
-    shape = len(energies), targets.shape[1]
 
-    def loss(flat: Array) -> tuple[float, Array]:
-        point = flat.reshape(shape)
-        logits, pull = design @ point, prior[:, None] * point
-        logits -= logits.max(axis=1, keepdims=True)
-        odds = np.exp(logits)
-        total = odds.sum(axis=1, keepdims=True)
-        value = np.vdot(pull, point) / 2 + np.vdot(mass, np.log(total)) - np.vdot(targets, logits)
-        return float(value), (pull + design.T @ (odds * (mass / total) - targets)).ravel()
+    def objective(flat: Array) -> tuple[float, Array]:
+        point = flat.reshape(-1, outputs)
+        value, slope = loss(design @ point)
+        pull = prior[:, None] * point
+        return value + float(np.vdot(pull, point)) / 2, (pull + design.T @ slope).ravel()
 
-    point = np.zeros(shape)
-    if point.size:
-        options = {"gtol": 1e-5, "ftol": 1e-10}
-        point = minimize(loss, point.ravel(), jac=True, method="L-BFGS-B", options=options).x.reshape(shape)
-    point = point * np.sqrt(prior)[:, None]
+    flat = np.zeros(len(energies) * outputs)
+    if flat.size:
+        flat = minimize(objective, flat, jac=True, method="L-BFGS-B", options={"gtol": 1e-5, "ftol": 1e-12}).x
+    point = flat.reshape(-1, outputs) * np.sqrt(prior)[:, None]
     return np.asarray(rows.T @ (axes @ (point / np.sqrt(energies)[:, None])) if wide else axes @ point)

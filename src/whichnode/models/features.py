@@ -40,9 +40,16 @@ class Smoothed:
 
     def __init__(self, graph: Graph, hops: int = 2) -> None:
         self._hat, self._base, self._hops = normalised_adjacency(graph), inputs(graph), hops
+        self._graph, self._key = graph, f"smoothed-1-{hops}"
         if not sp.issparse(self._base):
-            stored = graph.cache.arrays(f"smoothed-1-{hops}", lambda: {"rows": self._propagated(self._base)})
+            stored = graph.cache.arrays(self._key, lambda: {"rows": self._propagated(self._base)})
             self._base, self._hops = stored["rows"], 0
+
+    @property
+    def mean(self) -> Array:
+        """The mean row."""
+        share = np.full(self._graph.n_nodes, 1 / self._graph.n_nodes, np.float32)
+        return self._graph.cache.get(f"{self._key}-mean", lambda: self._propagated(share) @ self._base)
 
     def rows(self, nodes: Array) -> Array:
         if self._hops == 0:
@@ -67,16 +74,19 @@ class Smoothed:
 
 
 def embedding(graph: Graph) -> Array:
-    """Z on its leading axes, as a dense array narrow enough to measure distances and to cluster."""
+    """Z, centred and on its leading axes, as a dense array narrow enough to measure distances and to cluster."""
 
     def build() -> dict[str, Array]:
         from sklearn.utils.extmath import randomized_svd
 
         smoothed, width = Smoothed(graph), inputs(graph).shape[1]
         if width <= EMBEDDING_WIDTH:
-            return {"rows": smoothed.times(np.eye(width))}
-        some = np.random.default_rng(0).permutation(graph.n_nodes)[: min(4000, max(500, 2**25 // width))]
-        axes = randomized_svd(smoothed.rows(some), EMBEDDING_WIDTH, n_iter=2, random_state=0)[2]
-        return {"rows": smoothed.times(axes.T)}
+            axes = np.eye(width, dtype=np.float32)
+        else:
+            some = np.random.default_rng(0).permutation(graph.n_nodes)[: min(4000, max(500, 2**25 // width))]
+            axes = randomized_svd(
+                smoothed.rows(some) - smoothed.mean, EMBEDDING_WIDTH, n_iter=2, random_state=0
+            )[2]
+        return {"rows": smoothed.times(axes.T) - axes @ smoothed.mean}
 
     return graph.cache.arrays("embedding-1", build)["rows"]

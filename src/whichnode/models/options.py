@@ -1,10 +1,22 @@
-"""The check that every numeric option of a model or a strategy passes."""
+"""The checks that the options of models and strategies pass."""
 
 import math
 from numbers import Integral, Real
 from typing import Any
 
 from whichnode.errors import InputError
+
+
+def check_choice(name: str, value: Any, *choices: str) -> None:
+    if value not in choices:
+        raise InputError(f"`{name}` must be one of {', '.join(map(repr, choices))}, not {value!r}.")
+
+
+def check_counts(**counts: Any) -> None:
+    """Each is a whole number above zero, or None where that has a meaning."""
+    for name, count in counts.items():
+        if count is not None:
+            check_option(name, count, 1, whole=True)
 
 
 def check_option(name: str, value: Any, low: float, high: float = math.inf, *, whole: bool = False) -> None:

@@ -13,6 +13,7 @@ from whichnode.models.features import Smoothed
 from whichnode.models.options import check_option
 
 STRENGTH = 30.0
+INTERCEPT = 0.1  # a free intercept would follow the class counts of a handful of chosen labels
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -21,7 +22,7 @@ class SGC:
 
     Args:
         hops: How often the features are propagated.
-        strength: The inverse of the L2 penalty, as scikit-learn's C. It holds the intercept too.
+        strength: The inverse of the L2 penalty, as scikit-learn's C.
     """
 
     hops: int = 2
@@ -34,17 +35,18 @@ class SGC:
     def fit(self, graph: Graph, labels: Labels, seed: int) -> Table:
         smoothed = Smoothed(graph, self.hops)
         targets = np.eye(labels.n_classes)[labels.values] * labels.beliefs[:, None]
-        scale = self.strength**0.5
-        weights = scale * fit_softmax(design(smoothed.rows(labels.nodes), self.strength), targets)
-        return Table(softmax(smoothed.times(weights[:-1]) + weights[-1].astype(np.float32)))
+        rows = design(smoothed.rows(labels.nodes) - smoothed.mean, self.strength)
+        weights = (self.strength**0.5 * fit_softmax(rows, targets)).astype(np.float32)
+        offset = INTERCEPT * weights[-1] - smoothed.mean @ weights[:-1]
+        return Table(softmax(smoothed.times(weights[:-1]) + offset))
 
     def regress(self, graph: Graph, labels: Labels, seed: int) -> "RidgeFit":
         return RidgeFit(Smoothed(graph, self.hops), labels, self.strength)
 
 
-def design(rows: Array, strength: float) -> Array:
-    """The rows with an intercept, scaled so that the penalty is the prior N(0, I)."""
-    return np.asarray(np.hstack([rows, np.ones((len(rows), 1), rows.dtype)]) * strength**0.5)
+def design(rows: Array, strength: float = STRENGTH) -> Array:
+    """Centred rows with an intercept, scaled so that the penalty is the prior N(0, I)."""
+    return np.asarray(np.hstack([rows, np.full((len(rows), 1), INTERCEPT, rows.dtype)]) * strength**0.5)
 
 
 class RidgeFit:
@@ -58,7 +60,7 @@ class RidgeFit:
         self._variance = targets @ (targets - rows @ self._weights) / max(len(labels) - 1, 1) or 1.0
 
     def _rows(self, nodes: Array) -> Array:
-        return design(self._smoothed.rows(nodes), self._strength).astype(float)
+        return design(self._smoothed.rows(nodes) - self._smoothed.mean, self._strength).astype(float)
 
     def moments(self, nodes: Array) -> tuple[Array, Array]:
         mean, variance = np.empty((2, len(nodes)))

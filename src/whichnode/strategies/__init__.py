@@ -8,7 +8,23 @@ STRATEGIES: Registry[Strategy] = Registry(
     "whichnode.strategies",
     {
         "doctor-plus": "doctor_plus:DoctorPlus",
+        "doctor": "doctor:Doctor",
         "random": "random:Random",
+        "degree": "centrality:Degree",
+        "pagerank": "centrality:PageRank",
+        "entropy": "uncertainty:Entropy",
+        "margin": "uncertainty:Margin",
+        "age": "age:AGE",
+        "anrmab": "anrmab:ANRMAB",
+        "alg": "alg:ALG",
+        "grain": "grain:Grain",
+        "rim": "rim:RIM",
+        "igp": "igp:IGP",
+        "featprop": "featprop:FeatProp",
+        "graphpart": "graphpart:GraphPart",
+        "geem": "geem:GEEM",
+        "model-change": "model_change:ModelChange",
+        "vopt": "vopt:VOpt",
     },
 )
 

@@ -79,6 +79,11 @@ class Round:
     rng: np.random.Generator
     ruled_out: Mapping[int, list[int]] = field(default_factory=dict)
 
+    @property
+    def taken(self) -> Array:
+        """The labelled nodes, then the pending ones."""
+        return np.concatenate([self.labels.nodes, self.pending])
+
 
 @runtime_checkable
 class Strategy(Protocol):

@@ -1,0 +1,76 @@
+"""DOCTOR (Song, Zhang and King 2023, "No Change, No Gain"): the largest expected change of the model.
+
+The paper's appendices were not available, so these choices are ours: m and λ, sharing the eigenvectors among
+components, one binary model a class, and the batch rule. The loss is differentiated by the logit, and the
+penalty is ½αᵀΛα, as the paper's covariance implies.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.bayes.laplace import LaplaceLookAhead, binary_columns, most_probable, retrained_change
+from whichnode.bayes.logistic import sigmoid
+from whichnode.bayes.lookahead import greedy_batch
+from whichnode.graph import Graph
+from whichnode.models import Labels
+from whichnode.models.options import check_choice
+from whichnode.strategies.base import Round
+from whichnode.strategies.parts.picking import drawn, largest
+from whichnode.strategies.parts.spectral import Spectral
+
+
+@dataclass(frozen=True, kw_only=True)
+class Doctor(Spectral):
+    """Eq. 11 for classes, and Eq. 12 for quantities.
+
+    Args:
+        probabilities: From the "backbone", which is the learner's model, or from the "spectral" fit of Eq. 8.
+        batch: "greedy" takes the best node, updates the covariance as its label would, and repeats;
+            "sample" draws in proportion to the score cubed; "top" takes the best scores as they stand.
+    """
+
+    probabilities: str = "backbone"
+    batch: str = "greedy"
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        check_choice("probabilities", self.probabilities, "backbone", "spectral")
+        check_choice("batch", self.batch, "greedy", "sample", "top")
+
+    def select(self, round: Round, size: int) -> Array:
+        if round.labels.regression:
+            return self.least_variance(round, size, noise=1)
+        nodes, pending = self.candidates(round, size), len(round.pending)
+        chances = None
+        if self.probabilities == "backbone" and round.labels.n_classes > 1:
+            chances = binary_columns(round.probabilities(np.concatenate([round.labels.nodes, nodes])))
+        ahead = self._look_ahead(round.graph, round.labels, nodes, chances)
+        if self.batch == "greedy":
+            return np.asarray(nodes[greedy_batch(ahead.expected_change, ahead.observe, size, pending)])
+        for candidate in range(pending):
+            ahead.observe(candidate)
+        scores = ahead.expected_change()[pending:]
+        picks = largest(scores, size) if self.batch == "top" else drawn(scores**3, size, round.rng)
+        return np.asarray(nodes[pending + picks])
+
+    def approximate_change(self, graph: Graph, labels: Labels, nodes: Array) -> Array:
+        """The expected change of the spectral fit for each position in `nodes`, by Eq. 11."""
+        return self._look_ahead(graph, labels, nodes, None).expected_change()
+
+    def exact_change(self, graph: Graph, labels: Labels, nodes: Array) -> Array:
+        """The same by Eq. 7, refitting for every node and class."""
+        probes, labelled, rows = self.project(graph, labels.nodes, nodes)
+        return retrained_change(labelled, labels.values, max(labels.n_classes, 2), rows, probes)
+
+    def _look_ahead(
+        self, graph: Graph, labels: Labels, nodes: Array, chances: Array | None
+    ) -> LaplaceLookAhead:
+        probes, labelled, rows = (
+            part.astype(np.float32) for part in self.project(graph, labels.nodes, nodes)
+        )
+        if chances is None:
+            coefficients = most_probable(labelled, labels.values, max(labels.n_classes, 2))
+            chances = sigmoid(np.vstack([labelled, rows]) @ coefficients)
+        return LaplaceLookAhead(labelled, rows, chances, probes)
