@@ -44,7 +44,7 @@ def store_graph(folder: Path, graph: Graph) -> str:
     """Put a new version of the graph on the disk. It counts once the log names it."""
     if not graph.n_nodes:
         raise InputError("The graph has no nodes. Check its files.")
-    if not isinstance(graph.ids[0], str) and len(set(map(str, graph.ids))) < graph.n_nodes:
+    if len(set(map(type, graph.ids))) > 1 and len(set(map(str, graph.ids))) < graph.n_nodes:
         raise InputError("A project keeps ids as text, and two of these read alike. Rename one of them.")
     version = os.urandom(6).hex()
     home = folder / GRAPHS / version

@@ -1,0 +1,145 @@
+import shutil
+import sqlite3
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.graphs import awkward, from_edges, planted, ring
+from whichnode import InputError, Learner, Project
+
+
+def files(folder):
+    return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
+
+
+def test_a_format_1_project_always_opens(tmp_path):
+    """The fixture was written once by format 1. Never regenerate it: add one for each later format."""
+    project = Project(shutil.copytree(Path(__file__).with_name("format1"), tmp_path / "old"))
+    assert project.labels() == {"007": "shop", "7": "robot", "café": "shop", "d": None, "gone": "robot"}
+    assert project.classes == ["shop", "robot"] and project.skipped() == ["e"]
+    assert [(answer.who, answer.label) for answer in project.conflicts()["d"]] == [
+        ("ann", "shop"),
+        ("bob", "robot"),
+    ]
+    assert [audit.population for audit in project.audits()] == [5]
+    assert project.graph.columns["title"][2] == "Title of café"
+    assert (project.status()["nodes"], project.status()["edges"], project.status()["removed"]) == (9, 9, 1)
+    project.tell(dict.fromkeys(project.ask(1), "shop"))
+    assert list(project.predict().sources).count("human") == 4
+
+
+def test_a_newer_format_is_refused_by_name(project):
+    sqlite3.connect(project.folder / "project.sqlite").execute("PRAGMA user_version = 7")
+    before = files(project.folder)
+    with pytest.raises(InputError, match=r"format 7.*Upgrade"):
+        Project(project.folder)
+    assert files(project.folder) == before
+
+
+def test_init_overwrites_nothing(project, tmp_path):
+    project.tell({"n0": "a"})
+    (tmp_path / "file").write_text("mine")
+    before = files(tmp_path)
+    for folder in (project.folder, tmp_path / "file", tmp_path):
+        with pytest.raises(InputError, match=r"Choose a"):
+            Project.create(folder, ring(4))
+    assert files(tmp_path) == before
+
+
+@pytest.mark.parametrize(
+    "mistake",
+    [
+        {"strategy": "best"},
+        {"model": "best"},
+        {"seed": -1},
+        {"labels": {9: "a"}},
+        {"task": "regression", "classes": ["a"]},
+    ],
+)
+def test_a_refused_init_leaves_nothing(tmp_path, mistake):
+    with pytest.raises(InputError):
+        Project.create(tmp_path / "p", ring(4), **mistake)
+    assert not list(tmp_path.iterdir())
+
+
+def test_only_init_builds_the_cache(project, truth):
+    before = files(project.folder / "cache")
+    reopened = Project(project.folder)
+    for _ in range(3):
+        reopened.tell({node: truth[node] for node in reopened.ask(8) + reopened.audit(3)})
+    reopened.predict(), reopened.status()
+    assert before and files(project.folder / "cache") == before
+
+
+@pytest.mark.parametrize("harm", ["deleted", "cut short", "scrambled", "moved"])
+def test_a_project_outlives_its_cache_and_its_place(project, truth, harm):
+    project.tell({node: truth[node] for node in project.ask(9)})
+    expected, folder = project.predict().probabilities.copy(), project.folder
+    project.close()
+    if harm == "moved":
+        folder = folder.rename(folder.with_name("else where?#%20é"))
+    elif harm == "deleted":
+        shutil.rmtree(folder / "cache")
+    else:
+        for file in (folder / "cache").rglob("*.npy"):
+            data = file.read_bytes()
+            file.write_bytes(data[:128] + (b"" if harm == "cut short" else data[:127:-1]))
+    assert np.allclose(Project(folder).predict().probabilities, expected, atol=1e-4)
+    assert list((folder / "cache").rglob("*.npy"))
+
+
+@pytest.mark.parametrize("content", [b"", b"not a database" * 100])
+def test_a_damaged_log_is_named(project, content):
+    (project.folder / "project.sqlite").write_bytes(content)
+    with pytest.raises(InputError, match="damaged"):
+        Project(project.folder)
+
+
+def test_a_damaged_graph_keeps_the_answers_and_an_update_mends_it(project, graph):
+    project.tell({"n0": "a"})
+    shutil.rmtree(project.folder / "graphs")
+    reopened = Project(project.folder)
+    with pytest.raises(InputError, match="whichnode update"):
+        reopened.ask()
+    assert reopened.labels() == {"n0": "a"}
+    reopened.update(graph)
+    assert len(reopened.ask(3)) == 3
+
+
+def test_a_pickle_in_the_graph_is_not_loaded(project):
+    (file,) = project.folder.glob("graphs/*/features.npy")
+    file.unlink()
+    np.save(file, np.array([{}], object), allow_pickle=True)
+    with pytest.raises(InputError, match="damaged"):
+        Project(project.folder).ask()
+
+
+def test_an_update_keeps_every_answer_and_reaches_a_project_that_is_open(project, graph):
+    project.tell({"n0": "a", "n1": "b", "n119": "c"})
+    project.ask(100, who="bob"), project.audit(30)
+    smaller = planted(60, ids=["new", *(f"n{number}" for number in range(58, -1, -1))])[0]
+    Project(project.folder).update(smaller)
+    status = project.status()
+    assert (status["nodes"], status["labelled"], status["removed"]) == (60, 2, 1)
+    assert set(project.ask(60) + project.audit(60)) <= set(smaller.ids)
+    assert list(project.predict(["n0", "n1"]).labels) == ["a", "b"]
+    assert project.tell({"n119": "a"}).corrected == 1
+    project.update(graph)
+    assert project.learner().answers == {"n0": "a", "n1": "b", "n119": "a"}
+    assert [len(list((project.folder / part).iterdir())) for part in ("graphs", "cache")] == [1, 1]
+
+
+@pytest.mark.parametrize("name", awkward())
+def test_awkward_graphs_make_working_projects(tmp_path, name):
+    graph = awkward()[name]
+    project = Project.create(tmp_path / "p", graph)
+    batch = project.ask(3)
+    assert batch == [str(node) for node in Learner(graph).ask(3)]
+    project.tell(dict(zip(batch, "aba", strict=False)))
+    assert np.isfinite(project.predict().probabilities).all()
+
+
+def test_ids_that_read_alike_as_text_are_refused(tmp_path):
+    with pytest.raises(InputError, match="read alike"):
+        Project.create(tmp_path / "p", from_edges(2, [], ids=["1", 1]))
