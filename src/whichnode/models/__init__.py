@@ -12,6 +12,9 @@ MODELS: Registry[Model] = Registry(
     {
         "bayes": "bayes:Bayes",
         "sgc": "sgc:SGC",
+        "gcn": "gnn.backbones:GCN",
+        "appnp": "gnn.backbones:APPNP",
+        "graphsage": "gnn.backbones:GraphSAGE",
     },
 )
 
@@ -22,6 +25,10 @@ def as_model(given: Any) -> Model:
         return MODELS.create(given)
     if isinstance(given, type):
         raise InputError(f"The model is the class {given.__name__}. Give an instance: {given.__name__}().")
+    if hasattr(given, "named_parameters") and hasattr(given, "forward"):
+        from whichnode.models.gnn.module import Module
+
+        return Module(given)
     if hasattr(given, "fit") and hasattr(given, "predict"):
         from whichnode.models.estimator import Estimator
 

@@ -27,12 +27,12 @@ class Doctor(Spectral):
 
     Args:
         probabilities: From the "backbone", which is the learner's model, or from the "spectral" fit of Eq. 8.
-        batch: "greedy" takes the best node, updates the covariance as its label would, and repeats;
-            "sample" draws in proportion to the score cubed; "top" takes the best scores as they stand.
+        batch: "sample" draws in proportion to the score cubed; "top" takes the best scores; "greedy" takes
+            the best, updates the covariance as its label would, and repeats. A batch of one is the best node.
     """
 
     probabilities: str = "backbone"
-    batch: str = "greedy"
+    batch: str = "sample"
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -52,7 +52,9 @@ class Doctor(Spectral):
         for candidate in range(pending):
             ahead.observe(candidate)
         scores = ahead.expected_change()[pending:]
-        picks = largest(scores, size) if self.batch == "top" else drawn(scores**3, size, round.rng)
+        picks = (
+            largest(scores, size) if self.batch == "top" or size == 1 else drawn(scores**3, size, round.rng)
+        )
         return np.asarray(nodes[pending + picks])
 
     def approximate_change(self, graph: Graph, labels: Labels, nodes: Array) -> Array:
