@@ -18,8 +18,8 @@ labels = st.sampled_from(["red", "green", "blue"])
 
 
 def replay(changes):
-    """({node: {who: label}}, {(node, who) skipped}, {old class: new class})."""
-    votes, skips, merged = {}, set(), {}
+    """({node: {who: label}}, {(node, who) skipped}, {old class: new class}, {(node, who): overruled})."""
+    votes, skips, merged, overruled = {}, set(), {}, {}
     for kind, who, what in changes:
         if kind == "merge":
             old, new = what
@@ -28,10 +28,13 @@ def replay(changes):
             votes = {n: {p: new if x == old else x for p, x in given.items()} for n, given in votes.items()}
             continue
         for node, label in what.items():
+            if kind == "correct":
+                overruled |= {(node, p): x for p, x in votes.get(node, {}).items()}
+            overruled.pop((node, who), None)
             given = {} if kind == "correct" else {p: x for p, x in votes.get(node, {}).items() if p != who}
             votes[node] = given if label is None else given | {who: merged.get(label, label)}
             skips = skips | {(node, who)} if label is None else skips - {(node, who)}
-    return {node: given for node, given in votes.items() if given}, skips, merged
+    return {node: given for node, given in votes.items() if given}, skips, merged, overruled
 
 
 def majority(given):
@@ -58,10 +61,12 @@ class Labelling(RuleBasedStateMachine):
 
     @staticmethod
     def news(before, kind, who, node, label):
-        votes, skips, merged = before
+        votes, skips, merged, overruled = before
         if label is None:
             return (node, who) not in skips
-        given = votes.get(node, {})
+        given, old = votes.get(node, {}), overruled.get((node, who))
+        if kind == "tell" and merged.get(old, old) == merged.get(label, label):
+            return False
         return (set(given.values()) if kind == "correct" else {given.get(who)}) != {merged.get(label, label)}
 
     @rule(
@@ -103,7 +108,7 @@ class Labelling(RuleBasedStateMachine):
 
     @rule(who=people, n=st.integers(0, 3))
     def ask(self, who, n):
-        votes, skips, _ = replay(self.changes)
+        votes, skips, *_ = replay(self.changes)
         taken = {ask.node for ask in self.project.reservations() if ask.who != who}
         free = set(self.present) - set(votes) - {node for node, _ in skips} - taken
         batch = self.project.ask(n, who=who)
@@ -121,7 +126,7 @@ class Labelling(RuleBasedStateMachine):
 
     @invariant()
     def agrees(self):
-        votes, skips, _ = replay(self.changes)
+        votes, skips, *_ = replay(self.changes)
         expected = {node: majority(given) for node, given in votes.items()}
         for project in (self.project, self.watcher):
             assert {(a.node, a.who, a.label) for a in project.answers()} == {
@@ -143,4 +148,4 @@ class Labelling(RuleBasedStateMachine):
 
 
 TestLabelling = Labelling.TestCase
-TestLabelling.settings = settings(max_examples=25, stateful_step_count=30)
+TestLabelling.settings = settings(max_examples=30, stateful_step_count=30)

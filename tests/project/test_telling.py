@@ -77,6 +77,8 @@ def test_a_second_answer_corrects_and_another_persons_is_a_conflict(project):
 
     project.correct({"n2": "a"}, who="dan")
     assert project.learner().answers["n2"] == "a" and not project.conflicts()
+    assert "correction stands" in project.tell({"n2": "b"}, who="bob").warnings[0]
+    assert not project.conflicts()
     project.undo(who="dan")
     assert len(project.conflicts()["n2"]) == 3
 

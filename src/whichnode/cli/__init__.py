@@ -12,7 +12,22 @@ from whichnode.errors import InputError
 
 # name: "module:function". A module is imported only when its command runs, or for the overall help.
 COMMANDS = {
+    "demo": "examples:demo",
+    "example": "examples:example",
+    "ask": "labelling:ask",
+    "tell": "labelling:tell",
+    "audit": "labelling:audit",
+    "predict": "reports:predict",
     "status": "reports:status",
+    "skip": "revising:skip",
+    "restore": "revising:restore",
+    "correct": "revising:correct",
+    "undo": "revising:undo",
+    "classes": "revising:classes",
+    "release": "labelling:release",
+    "conflicts": "reports:conflicts",
+    "history": "reports:history",
+    "export": "reports:export",
 }
 
 

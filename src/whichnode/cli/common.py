@@ -6,12 +6,16 @@ from typing import Annotated
 
 import typer
 
+from whichnode.project import Receipt
+
 Folder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 Who = Annotated[str | None, typer.Option("--as", metavar="NAME", help="Who you are; your login by default.")]
 Output = Annotated[
     Path | None,
     typer.Option("-o", "--output", metavar="FILE", help="Write a file that is safe for spreadsheets."),
 ]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
+Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 
 
 def note(*lines: str) -> None:
@@ -21,8 +25,30 @@ def note(*lines: str) -> None:
 
 
 def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 'es' if noun.endswith(('s', 'ch')) else 's'}"
+    return f"{n:,} {noun}{'' if n == 1 else 's'}"
 
 
 def some(names: list[str], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
+
+
+def tally(counts: dict[str, int]) -> str:
+    return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def report(receipt: Receipt) -> None:
+    saved = {"answer": receipt.answered, "correction": receipt.corrected, "skip": receipt.skipped}
+    parts = [counted(count, noun) for noun, count in saved.items() if count]
+    sentences = {
+        f"Saved {', '.join(parts)}." if parts else "Nothing new to save.": True,
+        f"Already known: {receipt.unchanged:,}.": receipt.unchanged,
+        f"Left open, with no label: {receipt.left_open:,}.": receipt.left_open,
+        f"New classes: {some(receipt.new_classes, 10)}.": receipt.new_classes,
+    }
+    note(" ".join(sentence for sentence, applies in sentences.items() if applies))
+    note(*(f"Warning: {warning}" for warning in receipt.warnings))
+    if receipt.conflicts:
+        note(
+            f"Others answered differently for {some(receipt.conflicts)}. "
+            "All answers are kept: see `whichnode conflicts`."
+        )

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from whichnode.cli.common import Folder, counted, some
-from whichnode.project import Project
+from whichnode.cli.common import Folder, Output, counted, note, some, tally
+from whichnode.io.sheets import write_sheet
+from whichnode.project import Event, Project
 
 
 def status(
@@ -20,6 +21,63 @@ def status(
     for name, text in (_progress(facts) | _trust(facts)).items():
         if text:
             print(f"{name:<10} {text}")
+
+
+def predict(
+    folder: Folder,
+    output: Output = None,
+    probabilities: Annotated[
+        bool, typer.Option("--probabilities", help="Add a column for each class.")
+    ] = False,
+) -> None:
+    """Write a label for every node, with its confidence and its source."""
+    prediction = Project(folder).write_predictions(output, probabilities=probabilities)
+    if prediction.warning:
+        note(f"Warning: {prediction.warning}")
+    if output:
+        meanings = {"human": "answered", "model": "predicted", "none": "guessed with nothing to go on"}
+        counts = {meaning: int((prediction.sources == source).sum()) for source, meaning in meanings.items()}
+        note(f"Wrote {counted(len(prediction.ids), 'node')} to {output}: {tally(counts)}.")
+
+
+def export(folder: Folder, output: Output = None) -> None:
+    """Write every standing answer and skip, with who gave it, when and why."""
+    written = Project(folder).write_answers(output)
+    if output:
+        note(f"Wrote {counted(written, 'row')} to {output}.")
+
+
+def history(
+    folder: Folder,
+    node: Annotated[str | None, typer.Option(metavar="ID", help="Only this node.")] = None,
+    output: Output = None,
+) -> None:
+    """List who did what and when, oldest first."""
+    events = Project(folder).history()
+    undone = {event.target for event in events}
+    changes = {event.id: event.change for event in events}
+
+    def remark(event: Event) -> str:
+        if event.target:
+            return f"of change {changes[event.target]}"
+        to = event.detail and event.details.get("to")
+        return ", ".join(filter(None, (to and f"to {to}", event.id in undone and "undone")))
+
+    rows = [
+        (event.change, event.at, event.who, event.kind, event.node, event.label, event.reason, remark(event))
+        for event in events
+        if node in (None, event.node)
+    ]
+    write_sheet(("change", "when", "who", "what", "id", "label", "reason", "note"), rows, output)
+
+
+def conflicts(folder: Folder, output: Output = None) -> None:
+    """List the nodes that people answered differently."""
+    project = Project(folder)
+    disputes, labels = project.conflicts(), project.labels()
+    rows = [(node, a.label, a.who, a.at, labels.get(node)) for node in disputes for a in disputes[node]]
+    write_sheet(("id", "label", "who", "when", "majority"), rows, output)
+    note(counted(len(disputes), "conflict") + (". `whichnode correct` settles one." if disputes else "."))
 
 
 def _progress(facts: dict[str, Any]) -> dict[str, str]:

@@ -9,10 +9,11 @@ from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.io.labels import tidy_label
 from whichnode.learner import Learner
 from whichnode.project.folder import log_file, open_graph
 from whichnode.project.log import Event, Log, StorageError
-from whichnode.project.names import key, tidy
+from whichnode.project.names import key
 from whichnode.project.state import State
 
 MAX_NAME = 200
@@ -103,7 +104,7 @@ def checked_name(name: object, of: str) -> str:
         name = "anonymous"
         with suppress(KeyError, OSError):  # a container's user may have no name
             name = getpass.getuser()
-    text = "" if name is None else tidy(name)
+    text = "" if name is None else tidy_label(str(name))
     if not 0 < len(text) <= MAX_NAME:
         raise InputError(f"The name of a {of} must have 1 to {MAX_NAME} characters, not {len(text):,}.")
     return text

@@ -1,17 +1,11 @@
 """Names of classes and people. Those that differ only in case or spacing are one name."""
 
-import unicodedata
 from collections import Counter
 from functools import lru_cache
 
+from whichnode.io.labels import label_key
 
-def tidy(name: object) -> str:
-    return " ".join(unicodedata.normalize("NFC", str(name)).split())
-
-
-@lru_cache(maxsize=4096)
-def key(name: str) -> str:
-    return "".join(unicodedata.normalize("NFKC", name).casefold().split())
+key = lru_cache(maxsize=4096)(label_key)
 
 
 class Classes:

@@ -3,16 +3,16 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from os import PathLike
 from pathlib import Path
 from typing import Any, Self
 
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph, Id
+from whichnode.io.files import Location
 from whichnode.learner import Learner, Task
 from whichnode.prediction import Prediction
-from whichnode.project import asking, building, revising, telling
+from whichnode.project import asking, building, exchange, revising, telling
 from whichnode.project.ledger import Ledger, checked_name, learner_for
 from whichnode.project.log import Event
 from whichnode.project.state import Answer, Audit, State
@@ -25,14 +25,14 @@ class Project:
     Ids and classes are kept as text. `who` is a person's name, and the login name if left out.
     """
 
-    def __init__(self, folder: str | PathLike[str]) -> None:
+    def __init__(self, folder: Location) -> None:
         self.folder = Path(folder).absolute()
         self._ledger = Ledger(self.folder)
 
     @classmethod
     def create(
         cls,
-        folder: str | PathLike[str],
+        folder: Location,
         graph: Graph,
         *,
         labels: Mapping[Any, Any] | None = None,
@@ -78,12 +78,13 @@ class Project:
         """`n` nodes of a uniform random sample: those drawn before and still open, then new draws."""
         return asking.audit(self._ledger, n, self._ledger.person(who), hours)
 
-    def release(self, *, who: str | None = None) -> None:
-        """Give back the batch that this person holds."""
+    def release(self, *, who: str | None = None) -> int:
+        """Give back the batch that this person holds. Returns its size."""
         person = self._ledger.person(who)
         with self._ledger.writing() as (state, events):
-            if any(ask.who == person for ask in state.reserved.values()):
+            if held := sum(ask.who == person for ask in state.reserved.values()):
                 events.append(Event("release", person))
+        return held
 
     def tell(
         self, answers: Mapping[Any, Any] | Iterable[Reply], *, who: str | None = None, imported: bool = False
@@ -94,6 +95,12 @@ class Project:
         """
         replies = telling.replies_of(answers)
         return telling.tell(self._ledger, replies, self._ledger.person(who), imported=imported)
+
+    def tell_file(
+        self, source: Any, *, who: str | None = None, imported: bool = False, **reading: Any
+    ) -> Receipt:
+        """As `tell`, from a table or a Label Studio export; `reading` goes to `io.answers.read_answers`."""
+        return exchange.tell_file(self._ledger, source, self._ledger.person(who), imported, reading)
 
     def correct(self, answers: Mapping[Any, Any], *, who: str | None = None) -> Receipt:
         """As `tell`, but in place of everyone's earlier answers. This settles a conflict."""
@@ -129,6 +136,19 @@ class Project:
         """A label for every node, or for just these."""
         return self.learner().predict(None if nodes is None else _texts(nodes))
 
+    def write_batch(self, nodes: Iterable[Id], path: Location | None = None) -> list[str]:
+        """Write a sheet to fill in, or Label Studio tasks if `path` ends in .json. Returns any notices."""
+        return exchange.write_batch(self._ledger, _texts(nodes), path)
+
+    def write_predictions(self, path: Location | None = None, *, probabilities: bool = False) -> Prediction:
+        prediction = self.predict()
+        exchange.write_predictions(prediction, path, probabilities)
+        return prediction
+
+    def write_answers(self, path: Location | None = None) -> int:
+        """Write every standing answer and skip, in a form that `tell_file` reads back. Returns how many."""
+        return exchange.write_answers(self._ledger, path)
+
     def learner(self, *, before: int | None = None) -> Learner:
         """A learner that knows today's answers, or those before an event. Read it, but tell it nothing."""
         with self._ledger.reading() as state:
@@ -157,6 +177,13 @@ class Project:
     def classes(self) -> list[str]:
         with self._ledger.reading() as state:
             return state.classes.names
+
+    def class_counts(self) -> dict[str, int]:
+        """How many of the graph's nodes are labelled with each class."""
+        with self._ledger.reading() as state:
+            ids = self._ledger.graph(state).ids
+            counts = Counter(label for node, label in state.labels.items() if node in ids)
+            return {name: counts[name] for name in state.classes.names}
 
     def labels(self) -> dict[str, Any]:
         """{id: the majority's label, or None in a tie}, oldest first, with those of removed nodes."""
@@ -209,19 +236,18 @@ class Project:
         """Where the project stands, as plain values; docs/commands.md lists them."""
         with self._ledger.reading() as state:
             graph = self._ledger.graph(state)
-            labels = [label for node, label in state.labels.items() if node in graph.ids]
-            counts = Counter(labels)
+            labelled = sum(node in graph.ids for node in state.labels)
             status = {
                 "nodes": graph.n_nodes,
                 "edges": graph.n_edges,
                 "features": graph.n_features,
-                "labelled": len(labels),
+                "labelled": labelled,
                 "skipped": sum(node in graph.ids for node in state.skipped()),
                 "conflicts": sum(telling.disputed(state, node) for node in state.votes),
-                "removed": len(state.labels) - len(labels),
+                "removed": len(state.labels) - labelled,
                 "reserved": dict(Counter(ask.who for ask in self.reservations())),
                 "audit_open": len(asking.unanswered_draws(state, graph)),
-                "classes": {name: counts[name] for name in state.classes.names},
+                "classes": self.class_counts(),
                 **{name: state.settings[name] for name in ("task", "strategy", "model", "seed")},
             }
         return status | {"accuracy": None}

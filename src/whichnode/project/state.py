@@ -54,6 +54,7 @@ class State:
     Attributes:
         votes: {node: {person: the answer's event, its label being today's name of the class}}.
         labels: {node: the label that trains the model, or None in a tie}, in the order first answered.
+        overruled: {(node, person): their answer that someone else's correction replaced}.
         asked, drawn: The last time that the strategy chose each node, and its draw by an audit.
         reserved, auditing: The open nodes that the strategy and the audits have handed out.
         batches: Each person's last batch, until they do anything else.
@@ -69,6 +70,7 @@ class State:
         self.votes: dict[str, dict[str, Event]] = {}
         self.labels: dict[str, Any] = {}
         self.skips: dict[str, dict[str, Event]] = {}
+        self.overruled: dict[tuple[str, str], str] = {}
         self.asked: dict[str, Event] = {}
         self.drawn: dict[str, Event] = {}
         self.reserved: dict[str, Event] = {}
@@ -91,6 +93,10 @@ class State:
 
     def is_open(self, node: str) -> bool:
         return node not in self.votes and node not in self.skips
+
+    def knows(self, node: str) -> bool:
+        """Whether the node was ever handed out, or has an answer."""
+        return node in self.votes or node in self.asked or node in self.drawn
 
     def skipped(self) -> list[str]:
         return [node for node in self.skips if node not in self.votes]
@@ -165,6 +171,8 @@ class State:
         self.auditing.pop(node, None)
         votes = self.votes.setdefault(node, {})
         replaced = [votes.pop(who) for who in list(votes) if who == event.who or event.kind == "correct"]
+        self.overruled.pop((node, event.who), None)
+        self.overruled |= {(node, vote.who): str(vote.label) for vote in replaced if vote.who != event.who}
         if event.kind == "skip":
             self.skips.setdefault(node, {})[event.who] = event
         else:

@@ -8,12 +8,13 @@ from typing import Any, NamedTuple
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
+from whichnode.io.labels import Spellings
+from whichnode.io.limits import LIMITS
+from whichnode.io.table import listed
 from whichnode.project.ledger import Ledger, checked_name, guesses
 from whichnode.project.log import Event
 from whichnode.project.names import key, lookalike
 from whichnode.project.state import State
-
-MAX_CLASSES = 1000
 
 
 class Reply(NamedTuple):
@@ -58,8 +59,10 @@ def tell(
 ) -> Receipt:
     with ledger.reading() as state:
         graph = ledger.graph(state)
-        people = {name: ledger.person(name) for name in {reply.who for reply in replies} if name}
-        replies = _checked(replies, state, graph, lambda name: people.get(name, who))
+        names = dict.fromkeys(reply.who for reply in replies)
+        spell = Spellings(state.people.values())
+        people = {name: spell(checked_name(name, "person")) for name in names if name}
+        replies = _checked(replies, state, graph, people, who)
         unasked = [
             reply.node
             for reply in replies
@@ -71,13 +74,20 @@ def tell(
         learner = ledger.learner(state) if unasked else None
     guess = guesses(learner, unasked) if learner else {}
 
-    receipt = Receipt()
+    receipt, settled = Receipt(), []
     with ledger.writing() as (state, events):
         receipt.new_classes, receipt.warnings = new_classes(state, [reply.label for reply in replies])
         for node, label, person, _ in replies:
             assert person is not None
             if _repeats(state, node, label, person, kind):
                 receipt.unchanged += 1
+                continue
+            if (
+                kind == "answer"
+                and label
+                and state.value(state.overruled.get((node, person))) == state.value(label)
+            ):
+                settled.append(node)
                 continue
             known = state.votes.get(node, {})
             receipt.skipped += label is None
@@ -86,6 +96,12 @@ def tell(
             if question := _question(state, node):
                 about = {name: getattr(question, name) for name in ("reason", "predicted", "confidence")}
             events.append(Event("skip" if label is None else kind, person, node, label, **about))
+    if settled:  # a sheet or an export that grows is told again and again, and must not undo a settlement
+        receipt.unchanged += len(settled)
+        receipt.warnings.append(
+            f"The answer for {listed(settled)} is one that was corrected since, and the correction stands. "
+            "To change it back, use `correct`."
+        )
     receipt.answered = len(events) - receipt.skipped - receipt.corrected
     with ledger.reading() as state:
         told = dict.fromkeys(str(event.node) for event in events)
@@ -107,9 +123,9 @@ def new_classes(state: State, labels: Iterable[str | None]) -> tuple[list[str], 
         if not state.classes.named(name):
             fresh.setdefault(key(name), name)
     known, warnings = state.classes.names, []
-    if len(known) + len(fresh) > MAX_CLASSES:
+    if len(known) + len(fresh) > LIMITS["classes"]:
         raise InputError(
-            f"That would make {len(known) + len(fresh):,} classes, and the limit is {MAX_CLASSES:,}. "
+            f"That would make {len(known) + len(fresh):,} classes, and the limit is {LIMITS['classes']:,}. "
             "Check the label column; for quantities, start a project with `--task regression`."
         )
     for name in fresh.values():
@@ -132,18 +148,16 @@ def _repeats(state: State, node: str, label: str | None, who: str, kind: str) ->
     return {state.value(votes[person].label) for person in rivals} == {state.value(label)}
 
 
-def _checked(replies: list[Reply], state: State, graph: Graph, person: Any) -> list[Reply]:
+def _checked(
+    replies: list[Reply], state: State, graph: Graph, people: dict[str, str], who: str
+) -> list[Reply]:
     """The replies with ids, labels and names as the log keeps them, one for each node and person."""
     checked: dict[tuple[str, str], Reply] = {}
     for node, label, name, where in replies:
-        reply = Reply(str(plain(node)), None, person(name), where)
+        reply = Reply(str(plain(node)), None, people[name] if name else who, where)
         try:
-            if (
-                reply.node not in graph.ids
-                and reply.node not in state.votes
-                and not _question(state, reply.node)
-            ):
-                raise InputError(_unknown(reply.node, state, graph))
+            if reply.node not in graph.ids and not state.knows(reply.node):
+                raise InputError(f"The graph has no node {reply.node!r}. Its ids look like {graph.ids[0]!r}.")
             if label is not None:
                 reply = reply._replace(
                     label=_number(label) if state.regression else checked_name(label, "class")
@@ -168,7 +182,3 @@ def _number(label: Any) -> str:
     except (TypeError, ValueError):
         pass
     raise InputError(f"This project predicts a quantity, and {label!r} is no finite number. Correct it.")
-
-
-def _unknown(node: str, state: State, graph: Graph) -> str:
-    return f"The graph has no node {node!r}. Its ids look like {graph.ids[0]!r}. Correct the id."

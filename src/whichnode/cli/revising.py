@@ -1,0 +1,78 @@
+"""Second thoughts: skip, restore, correct, undo and classes."""
+
+from typing import Annotated
+
+import typer
+
+from whichnode.cli.common import Folder, Who, counted, note, report, some
+from whichnode.io.sheets import write_sheet
+from whichnode.project import Event, Project
+
+Nodes = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
+
+
+def skip(folder: Folder, nodes: Nodes = None, who: Who = None) -> None:
+    """Keep nodes out of later batches; with no ids, list the skipped ones."""
+    project = Project(folder)
+    if nodes:
+        report(project.skip(nodes, who=who))
+    else:
+        write_sheet(["id"], ([node] for node in project.skipped()))
+
+
+def restore(folder: Folder, nodes: Nodes = None, who: Who = None) -> None:
+    """Let skipped nodes be asked again; with no ids, all of them."""
+    note(f"Restored {counted(len(Project(folder).restore(nodes or None, who=who)), 'node')}.")
+
+
+def correct(
+    folder: Folder,
+    node: Annotated[str, typer.Argument(metavar="ID")],
+    label: Annotated[str, typer.Argument(metavar="LABEL")],
+    who: Who = None,
+) -> None:
+    """Set a node's label, in place of everyone's earlier answers."""
+    report(Project(folder).correct({node: label}, who=who))
+
+
+def undo(
+    folder: Folder,
+    change: Annotated[
+        int | None, typer.Option(metavar="N", help="Anyone's change, by its number in the history.")
+    ] = None,
+    node: Annotated[str | None, typer.Option(metavar="ID", help="Only what was said of this node.")] = None,
+    who: Who = None,
+) -> None:
+    """Take back your last tell, skip, correction or change of classes."""
+    undone = Project(folder).undo(who=who, node=node, change=change)
+    note(f"Undid {undone[0].who}'s change {undone[0].change}: {some([*map(_described, undone)])}.")
+
+
+def classes(
+    folder: Folder,
+    add: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Declare a class; may be repeated.")
+    ] = None,
+    rename: Annotated[tuple[str, str] | None, typer.Option(metavar="OLD NEW", help="Rename a class.")] = None,
+    merge: Annotated[
+        tuple[str, str] | None, typer.Option(metavar="OLD INTO", help="Join one class to another.")
+    ] = None,
+    who: Who = None,
+) -> None:
+    """List the classes, or add, rename or merge them."""
+    if sum(map(bool, (add, rename, merge))) > 1:
+        raise typer.BadParameter("Give only one of --add, --rename and --merge at a time.")
+    project = Project(folder)
+    if add:
+        note(*(f"Warning: {warning}" for warning in project.add_classes(add, who=who).warnings))
+    elif rename:
+        project.rename_class(*rename, who=who)
+    elif merge:
+        project.merge_classes(*merge, who=who)
+    write_sheet(["class", "labelled"], project.class_counts().items())
+
+
+def _described(event: Event) -> str:
+    if event.node is None:
+        return " ".join([event.kind, str(event.label), *(f"to {name}" for name in event.details.values())])
+    return f"skip {event.node}" if event.label is None else f"{event.node} = {event.label}"
