@@ -1,7 +1,7 @@
 """Stand-ins for the person who answers."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,6 +13,10 @@ from whichnode.learner import Learner
 
 @dataclass(frozen=True)
 class Oracle:
+    """`accuracy` is the chance that an answer is right, which strategies such as RIM are told."""
+
+    accuracy: float = field(default=1.0, init=False, repr=False)
+
     def beliefs(self, truth: Array, rng: np.random.Generator) -> Array:
         """What it takes each node's label to be. Drawn before the run, so all strategies meet the same."""
         return truth
@@ -20,6 +24,9 @@ class Oracle:
     def answer(self, learner: Learner, beliefs: Mapping[Any, Any]) -> None:
         """Answer one question about each of these nodes."""
         learner.tell(beliefs)
+
+    def __str__(self) -> str:
+        return type(self).__name__
 
 
 @dataclass(frozen=True)
@@ -45,7 +52,7 @@ class Noisy(Oracle):
         numbers = np.array([classes.index(label) for label in truth.tolist()])
         wrong = rng.random(len(truth)) >= self.accuracy
         shifts = wrong * rng.integers(1, max(len(classes), 2), len(truth))
-        return np.fromiter(classes, object)[(numbers + shifts) % len(classes)]
+        return np.asarray(np.fromiter(classes, object)[(numbers + shifts) % len(classes)])
 
     def __str__(self) -> str:
         return f"noisy:{self.accuracy:g}"

@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -11,10 +10,14 @@ from whichnode.arrays import Array
 from whichnode.graph import Graph
 from whichnode.learner import Learner, Task
 from whichnode.simulate.metrics import scores
+from whichnode.simulate.options import model_named, strategy_named
 from whichnode.simulate.oracles import Oracle, YesNo, oracle_named
 from whichnode.strategies import Strategy
+from whichnode.strategies.parts.one_shot import OneShot
 
 Row = dict[str, Any]
+
+REGRESSION_CLASSES = 10  # what "a class" stands for in a budget, where there are none
 
 
 def run(
@@ -29,7 +32,7 @@ def run(
     oracle: str | Oracle = "exact",
     batch: int | None = None,
     checkpoints: Sequence[int] | None = None,
-    start: int = 2,
+    start: int | None = None,
     classes: Iterable[Any] | None = None,
     task: Task = "classification",
 ) -> list[Row]:
@@ -39,46 +42,60 @@ def run(
         truth: One label a node, in graph order. Only those of `pool` and `test` are read.
         pool: The positions that may be asked about.
         test: The positions to score; None for the pool nodes left unlabelled.
+        strategy: An object, or a name. A name is told the budget and the oracle's accuracy, if it takes them.
         batch: 5 by default, or 15 with 12 classes or more.
         checkpoints: Numbers of questions, the start included; 5, 10 and 20 a class by default.
             One that falls inside a batch is scored after that many of its answers, so it changes no pick.
-        classes: The class list that the learner is given; none by default.
+        start: 2 by default. These are labelled in full, so yes/no questions start from 2 a class.
+        classes: The class list that the learner is given; by default none, but for yes/no questions.
     """
     truth, pool, oracle = np.asarray(truth), np.sort(pool), oracle_named(oracle)
     present = [] if task == "regression" else list(dict.fromkeys(truth[pool].tolist()))
     batch = batch or (15 if len(present) >= 12 else 5)
-    stops = sorted(set(checkpoints or [each * (len(present) or 10) for each in (5, 10, 20)]))
-    if classes is None and isinstance(oracle, YesNo):
+    stops = sorted(set(checkpoints or [each * (len(present) or REGRESSION_CLASSES) for each in (5, 10, 20)]))
+    if isinstance(oracle, YesNo) and classes is None:
         classes = present
-    ids = graph.ids.at(pool)
-    learner = Learner(graph, strategy, model, classes, ids, seed, task=task)
+    if start is None:
+        start = 2 * len(present) if isinstance(oracle, YesNo) else 2
+    ids, names = graph.ids.at(pool), None if classes is None else list(classes)
     rng = np.random.default_rng([seed, 2**31])  # apart from the learner's streams
-    first = [ids[at] for at in rng.permutation(len(pool))[: min(start, stops[0])]]
+    order = rng.permutation(len(pool))
     beliefs = dict(zip(ids, oracle.beliefs(truth[pool], rng).tolist(), strict=True))
-    learner.tell({node: beliefs[node] for node in first})
-
+    # A plan for 20 labels is not the start of one for 100, so a one-shot method plans for each checkpoint.
+    afresh = isinstance(strategy, str) and isinstance(strategy_named(strategy), OneShot)
     rows: list[Row] = []
-    waiting: list[Any] = []
-    questions, rounds, clock = len(first), 0, Clock()
-    for stop in stops:
-        with clock.running():
-            while questions < stop:
-                if not waiting:
-                    waiting = learner.ask(min(batch, stops[-1] - questions))
-                    if not waiting:
-                        break
-                    rounds += 1
-                now, waiting = waiting[: stop - questions], waiting[stop - questions :]
-                oracle.answer(learner, {node: beliefs[node] for node in now})
-                questions += len(now)
-        scored = np.setdiff1d(pool, learner.labels.nodes) if test is None else np.asarray(test)
-        rows.append(
-            {"seed": seed, "budget": stop, "questions": questions, "labels": len(learner.labels)}
-            | scores(learner.predict(graph.ids.at(scored)), truth[scored])
-            | _discovery(learner)
-            | {"seconds": clock.wall / max(rounds, 1), "cpu_seconds": clock.cpu / max(rounds, 1)}
-        )
+    for own in [[stop] for stop in stops] if afresh else [stops]:
+        chooser = strategy_named(strategy, budget=own[-1], accuracy=oracle.accuracy)
+        learner = Learner(graph, chooser, model_named(model), names, ids, seed, task=task)
+        learner.tell({ids[at]: beliefs[ids[at]] for at in order[: min(start, own[-1])]})
+        for row in _labelling(learner, oracle, beliefs, batch, own):
+            scored = np.setdiff1d(pool, learner.labels.nodes) if test is None else np.asarray(test)
+            if len(scored):
+                row |= scores(learner.predict(graph.ids.at(scored)), truth[scored])
+            rows.append({"seed": seed} | row | _discovery(learner))
     return rows
+
+
+def _labelling(
+    learner: Learner, oracle: Oracle, beliefs: dict[Any, Any], batch: int, stops: list[int]
+) -> Iterator[Row]:
+    """Ask and answer, pausing at each stop with the counts and times so far."""
+    waiting: list[Any] = []
+    questions, rounds, wall, cpu = len(learner.labels), 0, 0.0, 0.0
+    for stop in stops:
+        began = time.perf_counter(), time.process_time()
+        while questions < stop:
+            if not waiting:
+                waiting = learner.ask(min(batch, stops[-1] - questions))
+                if not waiting:
+                    break
+                rounds += 1
+            now, waiting = waiting[: stop - questions], waiting[stop - questions :]
+            oracle.answer(learner, {node: beliefs[node] for node in now})
+            questions += len(now)
+        wall, cpu = wall + time.perf_counter() - began[0], cpu + time.process_time() - began[1]
+        counts = {"budget": stop, "questions": questions, "labels": len(learner.labels), "rounds": rounds}
+        yield counts | {"seconds": wall / max(rounds, 1), "cpu_seconds": cpu / max(rounds, 1)}
 
 
 def _discovery(learner: Learner) -> Row:
@@ -88,16 +105,3 @@ def _discovery(learner: Learner) -> Row:
         return {}
     firsts = np.unique(labels.values, return_index=True)[1]
     return {"classes_found": labels.n_classes, "labels_to_find_them": int(firsts.max(initial=-1)) + 1}
-
-
-class Clock:
-    """Adds up the time spent inside `running`."""
-
-    wall = cpu = 0.0
-
-    @contextmanager
-    def running(self) -> Iterator[None]:
-        wall, cpu = time.perf_counter(), time.process_time()
-        yield
-        self.wall += time.perf_counter() - wall
-        self.cpu += time.process_time() - cpu

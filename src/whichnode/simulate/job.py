@@ -1,0 +1,63 @@
+"""The settings of one run in a sweep, and the name under which its result is kept."""
+
+import inspect
+import pickle
+import uuid
+from copy import deepcopy
+from dataclasses import dataclass
+from typing import Any
+
+import joblib
+from threadpoolctl import threadpool_limits
+
+from whichnode import __version__
+from whichnode.simulate.case import Case
+from whichnode.simulate.oracles import Oracle
+from whichnode.simulate.run import Row, run
+
+
+@dataclass(frozen=True)
+class Job:
+    strategy: Any
+    model: Any
+    oracle: Oracle
+    seed: int
+    batch: int | None
+    checkpoints: tuple[int, ...]
+    start: int | None = None
+
+    def run(self, case: Case) -> list[Row]:
+        import sklearn.cluster  # noqa: F401  (the limit below holds only the libraries already loaded)
+
+        strategy, model = deepcopy((self.strategy, self.model))  # no run may see what another has learned
+        with threadpool_limits(1):  # sums, and so picks, depend on the number of threads
+            return run(
+                case.graph,
+                case.truth,
+                case.pool,
+                case.test,
+                strategy,
+                model,
+                seed=self.seed,
+                oracle=self.oracle,
+                batch=self.batch,
+                checkpoints=self.checkpoints,
+                start=self.start,
+                task=case.task,
+            )
+
+    def key(self, case: Case) -> str:
+        """Changes with the data, any setting, whichnode's version, and the code of a user's own classes."""
+        try:
+            parts = [_identity(part) for part in (self.strategy, self.model, self.oracle)]
+        except (pickle.PicklingError, OSError, TypeError, AttributeError):
+            return uuid.uuid4().hex  # what cannot be recognised is never reused
+        settings = __version__, case.fingerprint, parts, self.seed, self.batch, self.checkpoints, self.start
+        return str(joblib.hash(repr(settings)))
+
+
+def _identity(part: Any) -> Any:
+    if part is None or isinstance(part, str):
+        return part
+    own = type(part).__module__.startswith("whichnode.")
+    return joblib.hash(part), None if own else inspect.getsource(type(part))
