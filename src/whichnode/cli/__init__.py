@@ -17,6 +17,7 @@ COMMANDS = {
     "ask": "labelling:ask",
     "tell": "labelling:tell",
     "audit": "labelling:audit",
+    "serve": "serve:serve",
     "predict": "reports:predict",
     "status": "reports:status",
     "skip": "revising:skip",
@@ -26,6 +27,8 @@ COMMANDS = {
     "classes": "revising:classes",
     "release": "labelling:release",
     "conflicts": "reports:conflicts",
+    "suspects": "trust:suspects",
+    "explain": "trust:explain",
     "history": "reports:history",
     "export": "reports:export",
 }

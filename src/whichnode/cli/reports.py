@@ -6,6 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.cli.common import Folder, Output, counted, note, some, tally
+from whichnode.cli.trust import status_lines
 from whichnode.io.sheets import write_sheet
 from whichnode.project import Event, Project
 
@@ -18,7 +19,7 @@ def status(
     if as_json:
         print(json.dumps(facts, indent=2))
         return
-    for name, text in (_progress(facts) | _trust(facts)).items():
+    for name, text in (_progress(facts) | status_lines(facts)).items():
         if text:
             print(f"{name:<10} {text}")
 
@@ -61,7 +62,7 @@ def history(
         if event.target:
             return f"of change {changes[event.target]}"
         to = event.detail and event.details.get("to")
-        return ", ".join(filter(None, (to and f"to {to}", event.id in undone and "undone")))
+        return ", ".join(filter(None, (to and f"to {to}", "undone" if event.id in undone else "")))
 
     rows = [
         (event.change, event.at, event.who, event.kind, event.node, event.label, event.reason, remark(event))
@@ -92,7 +93,3 @@ def _progress(facts: dict[str, Any]) -> dict[str, str]:
         "Reserved": some([f"{who} {count:,}" for who, count in facts["reserved"].items()], 20),
         "Audit": facts["audit_open"] and f"{counted(facts['audit_open'], 'drawn node')} still to answer",
     }
-
-
-def _trust(facts: dict[str, Any]) -> dict[str, str]:
-    return {"Accuracy": "not measured yet; `whichnode audit` draws a random sample for that"}

@@ -12,7 +12,7 @@ from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.learner import Learner, Task
 from whichnode.prediction import Prediction
-from whichnode.project import asking, building, exchange, revising, telling
+from whichnode.project import asking, building, exchange, revising, telling, trust
 from whichnode.project.ledger import Ledger, checked_name, learner_for
 from whichnode.project.log import Event
 from whichnode.project.state import Answer, Audit, State
@@ -250,7 +250,7 @@ class Project:
                 "classes": self.class_counts(),
                 **{name: state.settings[name] for name in ("task", "strategy", "model", "seed")},
             }
-        return status | {"accuracy": None}
+        return status | trust.summary(self)
 
     def close(self) -> None:
         self._ledger.close()

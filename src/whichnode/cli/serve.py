@@ -1,0 +1,47 @@
+"""The command that starts the labelling page."""
+
+import webbrowser
+from typing import Annotated
+
+import typer
+
+from whichnode.cli.common import Folder, note
+from whichnode.project import Project
+
+
+def serve(
+    folder: Folder,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="8765, or the next free one.")] = None,
+    host: Annotated[str, typer.Option(help="Where to listen; 0.0.0.0 lets other machines in.")] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="A further name that the server goes by.")
+    ] = None,
+    audit_share: Annotated[float, typer.Option(help="The share of nodes that are drawn at random.")] = 0.2,
+    picture: Annotated[
+        int | None, typer.Option(metavar="WIDTH", help="Draw the features as an image this many pixels wide.")
+    ] = None,
+    new_token: Annotated[bool, typer.Option("--new-token", help="Shut out all earlier addresses.")] = False,
+    browser: Annotated[bool, typer.Option("--open", help="Open the page in a browser.")] = False,
+) -> None:
+    """Start the labelling page and print its address."""
+    from whichnode.web import guard, server  # slow to import, and the overall help does not need them
+
+    def announce(address: str) -> None:
+        print(address, flush=True)
+        note("Open that address in a browser. Anyone who has it can read and label. Ctrl+C stops the server.")
+        if not guard.is_loopback(host):
+            note("Other machines can reach this port, and the traffic is not encrypted.")
+        if browser:
+            webbrowser.open(address)
+
+    with Project(folder) as project:
+        server.serve(
+            project,
+            announce,
+            host=host,
+            port=port,
+            hosts=allow_host or (),
+            new_token=new_token,
+            audit_share=audit_share,
+            picture=picture,
+        )

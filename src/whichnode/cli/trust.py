@@ -1,0 +1,82 @@
+"""Commands that say how far to trust the answers and the predictions: suspects and explain."""
+
+import json
+from typing import Annotated, Any
+
+import typer
+
+from whichnode.cli.common import Folder, Output, counted, note
+from whichnode.io.sheets import batch_rows, write_sheet
+from whichnode.project import Project, trust
+
+
+def suspects(
+    folder: Folder,
+    n: Annotated[int, typer.Option("-n", min=0, help="How many to list.")] = 20,
+    output: Output = None,
+) -> None:
+    """List the answers that look wrong, the most doubtful first."""
+    with Project(folder) as project:
+        found, graph = trust.assess(project).suspects, project.graph
+    names, cells = batch_rows(graph, [each.node for each in found[:n]])
+    rows = [
+        (each.node, each.label, each.suggested, round(each.chance, 3), *row[2:])
+        for each, row in zip(found, cells, strict=False)
+    ]
+    write_sheet(("id", "label", "suggested", "chance", *names[2:]), rows, output)
+    listed = f"Listed {len(rows):,} of {counted(len(found), 'answer')} that the others speak against."
+    note(f"{listed} `whichnode correct` changes one." if found else "No answer stands out.")
+
+
+def explain(
+    folder: Folder,
+    node: Annotated[str, typer.Argument(metavar="ID", help="The node.")],
+    n: Annotated[int, typer.Option("-n", min=0, help="How many answers to list.")] = 5,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """Show why a node is predicted as it is, and what an answer for it would bring."""
+    with Project(folder) as project:
+        found = trust.explanation(project, node, n)
+    if as_json:
+        print(json.dumps(found, indent=2))
+        return
+    if prediction := found["prediction"]:
+        sure = (
+            f"± {prediction['spread']:.3g}"
+            if "spread" in prediction
+            else f"{prediction['confidence']:.0%} sure"
+        )
+        basis = {"human": "as answered", "model": sure, "none": "with nothing to go on"}[prediction["source"]]
+        print(f"{node} is {_shown(prediction['label'])}, {basis}.")
+    if found["why"]:
+        print(found["why"])
+    if found["influences"]:
+        print("The answers that weigh most on it:")
+    for each in found["influences"]:
+        print(f"  {each['weight']:+.2f}  {each['node']}  {_shown(each['label'])}")
+
+
+def status_lines(facts: dict[str, Any]) -> dict[str, str]:
+    """The lines of `whichnode status` that come from `trust.summary`."""
+    regression, lines = facts["task"] == "regression", list(facts["notes"])
+    if found := facts["error"]:
+        lines.insert(
+            0, "{estimate:.4g} on average on the unlabelled nodes ({low:.4g} to {high:.4g}".format(**found)
+        )
+    elif found := facts["accuracy"]:
+        estimate, low, high = (min(round(100 * found[name]), 99) for name in ("estimate", "low", "high"))
+        lines.insert(0, f"{estimate}% on the unlabelled nodes ({low}% to {high}%")
+    if found:
+        lines[0] += f", a 90% interval from {counted(facts['audited'], 'audit answer')})"
+    elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
+        lines.append("`whichnode audit` draws one.")
+    return {
+        "Error" if regression else "Accuracy": f"\n{'':11}".join(lines),
+        "Advice": facts["advice"]["reason"],
+        "Suspects": facts["suspects"] and f"{facts['suspects']:,}; `whichnode suspects` lists them",
+        "Relies on": facts["labelled"] and facts["relies_on"],
+    }
+
+
+def _shown(label: Any) -> str:
+    return f"{label:.6g}" if isinstance(label, float) else str(label)

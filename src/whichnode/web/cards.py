@@ -1,0 +1,103 @@
+"""What the page shows of one node. Its size is bounded, however many neighbours or columns the node has."""
+
+from collections import Counter
+from typing import Any
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.graph import Graph
+from whichnode.project import Project, trust
+
+NEIGHBOURS, BEYOND = 10, 2
+COLUMNS, CELL, CAPTION = 60, 10_000, 160
+
+
+class Cards:
+    """Cards as of one moment. With `picture`, a node's features are the pixels of an image that wide."""
+
+    def __init__(self, project: Project, picture: int | None) -> None:
+        self._project, self._picture = project, picture
+        learner = project.learner()
+        self._graph = learner.graph
+        self._known = dict(zip(learner.labels.nodes.tolist(), learner.answers.values(), strict=True))
+        self._answered = np.sort(learner.labels.nodes)
+
+    def card(self, node: str) -> dict[str, Any]:
+        graph, position = self._graph, int(self._graph.ids.positions([node])[0])
+        explanation = trust.explanation(self._project, node, n=3)
+        for influence in explanation["influences"]:
+            influence |= self.brief(influence["node"])
+        return {
+            **self.brief(node),
+            **explanation,
+            "columns": [(name, _cut(text[position], CELL)) for name, text in graph.columns.items()][:COLUMNS],
+            "answers": [{"who": each.who, "label": each.label} for each in self._project.answers([node])],
+            "neighbourhood": self._neighbourhood(position),
+        }
+
+    def brief(self, node: str) -> dict[str, Any]:
+        """The little that a list shows of a node. It may have left the graph."""
+        position = self._graph.ids.find(node)
+        if position is None:
+            return {"node": node, "caption": "No longer in the graph", "picture": None}
+        return {"node": node, "caption": caption(self._graph, position), "picture": self._pixels(position)}
+
+    def _neighbourhood(self, position: int) -> dict[str, Any]:
+        """A few neighbours, those with answers first, and the answers that lie one step beyond them."""
+        graph = self._graph
+        neighbours = graph.neighbours(position)
+        answered = _among(self._answered, neighbours)
+        others = _spread(neighbours, 2 * NEIGHBOURS)
+        others = others[~np.isin(others, answered)]
+        shown = _spread(answered, max(NEIGHBOURS - len(others), NEIGHBOURS * 2 // 3))
+        shown = np.concatenate([shown, _spread(others, NEIGHBOURS - len(shown))])
+        described, links = [], []
+        for number, neighbour in enumerate(shown.tolist()):
+            around = graph.neighbours(neighbour)
+            links += [(number, shown.tolist().index(other)) for other in _among(shown[:number], around)]
+            beyond = _among(self._answered, around)
+            beyond = _spread(beyond[~np.isin(beyond, answered) & (beyond != position)], BEYOND)
+            known = {
+                "label": self._known.get(neighbour),
+                "beyond": [self._known[at] for at in beyond.tolist()],
+            }
+            described.append(self.brief(graph.ids[neighbour]) | known)
+        return {
+            "degree": len(neighbours),
+            "known": Counter(self._known[at] for at in answered.tolist()).most_common(8),
+            "shown": described,
+            "links": links,
+        }
+
+    def _pixels(self, position: int) -> dict[str, Any] | None:
+        if self._picture is None or self._graph.features is None:
+            return None
+        row = self._graph.features[[position]]
+        row = (row if isinstance(row, np.ndarray) else row.toarray())[0]
+        ink = 255 * (row - row.min()) / (np.ptp(row) or 1)
+        return {"width": self._picture, "ink": ink.astype(int).tolist()}
+
+
+def caption(graph: Graph, position: int) -> str:
+    """The node's wordiest columns first, since they tell a reader most."""
+    cells = [text[position] for text in list(graph.columns.values())[:COLUMNS]]
+    cells.sort(key=lambda cell: -sum(map(str.isalpha, cell[:CAPTION])))
+    return _cut(" · ".join(filter(None, cells[:3])), CAPTION)
+
+
+def _cut(text: str, limit: int) -> str:
+    return text if len(text) <= limit else f"{text[:limit]}…"
+
+
+def _among(nodes: Array, ordered: Array) -> Array:
+    """The `nodes` that occur in the sorted array, which may be a hub's neighbours and is not read through."""
+    if len(ordered) == 0:
+        return nodes[:0]
+    ranks = np.searchsorted(ordered, nodes.astype(ordered.dtype)).clip(max=len(ordered) - 1)
+    return np.asarray(nodes[ordered[ranks] == nodes])
+
+
+def _spread(nodes: Array, n: int) -> Array:
+    """Up to `n` of them, evenly spaced."""
+    return np.asarray(nodes[np.linspace(0, len(nodes), min(n, len(nodes)), endpoint=False).astype(int)])
