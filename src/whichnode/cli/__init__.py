@@ -31,6 +31,7 @@ COMMANDS = {
     "explain": "trust:explain",
     "history": "reports:history",
     "export": "reports:export",
+    "simulate": "simulate:simulate",
 }
 
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from matplotlib.axes import Axes
-from matplotlib.ticker import MaxNLocator, PercentFormatter
+from matplotlib.ticker import MaxNLocator
 
 from whichnode.simulate.summary import METHOD, half_width
 
@@ -43,7 +43,7 @@ def draw(axes: Axes, rows: Any, score: str, style: Mapping[Any, Style], bands: b
     margin = 0.08 * (high - low) or 0.01
     axes.set_ylim(low - margin, high + margin)  # a wide interval must not flatten the curves
     if score in SHARES:
-        axes.yaxis.set_major_formatter(PercentFormatter(1))
+        axes.yaxis.set_major_formatter(lambda share, _: f"{100 * share:g}%")
     axes.xaxis.set_major_locator(MaxNLocator(7, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.set_xlabel("Questions asked", color=GREY)

@@ -1,6 +1,7 @@
 """Stand-ins for the person who answers."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -9,6 +10,8 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.learner import Learner
+
+Answer = Callable[[list[Any]], None]
 
 
 @dataclass(frozen=True)
@@ -21,9 +24,9 @@ class Oracle:
         """What it takes each node's label to be. Drawn before the run, so all strategies meet the same."""
         return truth
 
-    def answer(self, learner: Learner, beliefs: Mapping[Any, Any]) -> None:
-        """Answer one question about each of these nodes."""
-        learner.tell(beliefs)
+    def answering(self, learner: Learner, beliefs: Mapping[Any, Any]) -> Answer:
+        """A function that answers one question about each of the nodes that it is given."""
+        return lambda nodes: learner.tell({node: beliefs[node] for node in nodes})
 
     def __str__(self) -> str:
         return type(self).__name__
@@ -60,12 +63,22 @@ class Noisy(Oracle):
 
 @dataclass(frozen=True)
 class YesNo(Oracle):
-    """Says only whether the learner's guess is right: the setting of IGP. A node may be asked again."""
+    """Says only whether the learner's guess is right: the setting of IGP.
 
-    def answer(self, learner: Learner, beliefs: Mapping[Any, Any]) -> None:
-        guesses = {node: learner.guess(node) for node in beliefs}
-        learner.rule_out({node: guess for node, guess in guesses.items() if guess != beliefs[node]})
-        learner.tell({node: guess for node, guess in guesses.items() if guess == beliefs[node]})
+    A node may be asked about again, and is labelled by a "yes" or once only one class is left for it.
+    """
+
+    def answering(self, learner: Learner, beliefs: Mapping[Any, Any]) -> Answer:
+        denials: Counter[Any] = Counter()
+
+        def answer(nodes: list[Any]) -> None:
+            wrong = {node: guess for node in nodes if (guess := learner.guess(node)) != beliefs[node]}
+            learner.rule_out(wrong)
+            denials.update(wrong.keys())
+            undecided = {node for node in wrong if denials[node] < len(learner.classes) - 1}
+            learner.tell({node: beliefs[node] for node in nodes if node not in undecided})
+
+        return answer
 
     def __str__(self) -> str:
         return "yes-no"

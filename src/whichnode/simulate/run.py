@@ -11,7 +11,7 @@ from whichnode.graph import Graph
 from whichnode.learner import Learner, Task
 from whichnode.simulate.metrics import scores
 from whichnode.simulate.options import model_named, strategy_named
-from whichnode.simulate.oracles import Oracle, YesNo, oracle_named
+from whichnode.simulate.oracles import Answer, Oracle, YesNo, oracle_named
 from whichnode.strategies import Strategy
 from whichnode.strategies.parts.one_shot import OneShot
 
@@ -47,17 +47,16 @@ def run(
         checkpoints: Numbers of questions, the start included; 5, 10 and 20 a class by default.
             One that falls inside a batch is scored after that many of its answers, so it changes no pick.
         start: 2 by default. These are labelled in full, so yes/no questions start from 2 a class.
-        classes: The class list that the learner is given; by default none, but for yes/no questions.
+        classes: The class list that the learner is given; none by default. Yes/no questions need all.
     """
     truth, pool, oracle = np.asarray(truth), np.sort(pool), oracle_named(oracle)
     present = [] if task == "regression" else list(dict.fromkeys(truth[pool].tolist()))
     batch = batch or (15 if len(present) >= 12 else 5)
     stops = sorted(set(checkpoints or [each * (len(present) or REGRESSION_CLASSES) for each in (5, 10, 20)]))
-    if isinstance(oracle, YesNo) and classes is None:
-        classes = present
     if start is None:
         start = 2 * len(present) if isinstance(oracle, YesNo) else 2
-    ids, names = graph.ids.at(pool), None if classes is None else list(classes)
+    names = [*(() if classes is None else classes), *(present if isinstance(oracle, YesNo) else ())]
+    ids = graph.ids.at(pool)
     rng = np.random.default_rng([seed, 2**31])  # apart from the learner's streams
     order = rng.permutation(len(pool))
     beliefs = dict(zip(ids, oracle.beliefs(truth[pool], rng).tolist(), strict=True))
@@ -68,7 +67,7 @@ def run(
         chooser = strategy_named(strategy, budget=own[-1], accuracy=oracle.accuracy)
         learner = Learner(graph, chooser, model_named(model), names, ids, seed, task=task)
         learner.tell({ids[at]: beliefs[ids[at]] for at in order[: min(start, own[-1])]})
-        for row in _labelling(learner, oracle, beliefs, batch, own):
+        for row in _labelling(learner, oracle.answering(learner, beliefs), batch, own):
             scored = np.setdiff1d(pool, learner.labels.nodes) if test is None else np.asarray(test)
             if len(scored):
                 row |= scores(learner.predict(graph.ids.at(scored)), truth[scored])
@@ -76,9 +75,7 @@ def run(
     return rows
 
 
-def _labelling(
-    learner: Learner, oracle: Oracle, beliefs: dict[Any, Any], batch: int, stops: list[int]
-) -> Iterator[Row]:
+def _labelling(learner: Learner, answer: Answer, batch: int, stops: list[int]) -> Iterator[Row]:
     """Ask and answer, pausing at each stop with the counts and times so far."""
     waiting: list[Any] = []
     questions, rounds, wall, cpu = len(learner.labels), 0, 0.0, 0.0
@@ -91,7 +88,7 @@ def _labelling(
                     break
                 rounds += 1
             now, waiting = waiting[: stop - questions], waiting[stop - questions :]
-            oracle.answer(learner, {node: beliefs[node] for node in now})
+            answer(now)
             questions += len(now)
         wall, cpu = wall + time.perf_counter() - began[0], cpu + time.process_time() - began[1]
         counts = {"budget": stop, "questions": questions, "labels": len(learner.labels), "rounds": rounds}
