@@ -22,6 +22,8 @@ class Graph:
         features: One row of numbers a node, dense or sparse. NaN is a gap, filled by the column's mean.
         ids: One distinct, hashable id a node; 0 to n − 1 if left out.
         columns: Text for people to read while they label, as {name: one string a node}. No model sees it.
+        scaled: Whether the feature columns are already weighed against each other, so that a model may
+            centre them and must not rescale them.
     """
 
     def __init__(
@@ -31,6 +33,7 @@ class Graph:
         ids: Iterable[Id] | None = None,
         *,
         columns: Mapping[str, Sequence[str]] | None = None,
+        scaled: bool = False,
     ) -> None:
         from whichnode.graph.matrices import feature_matrix, undirected
 
@@ -39,6 +42,7 @@ class Graph:
         self.n_edges: int = self._adjacency.nnz // 2
         self._features = feature_matrix(features, self.n_nodes)
         self.n_features: int = 0 if self._features is None else self._features.shape[1]
+        self.scaled = scaled
         self.ids = Ids.checked(ids, self.n_nodes)
         self.columns: Mapping[str, Sequence[str]] = dict(columns or {})
         for name, column in self.columns.items():

@@ -31,7 +31,9 @@ def save_graph(graph: Graph, folder: Path) -> None:
     for name, array in arrays.items():
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
     sizes = {"nodes": graph.n_nodes, "edges": graph.n_edges, "features": graph.n_features}
-    (folder / "graph.json").write_text(json.dumps(sizes | {"columns": list(graph.columns)}))
+    (folder / "graph.json").write_text(
+        json.dumps(sizes | {"columns": list(graph.columns), "scaled": graph.scaled})
+    )
 
 
 class StoredGraph(Graph):
@@ -41,6 +43,7 @@ class StoredGraph(Graph):
         summary = json.loads((folder / "graph.json").read_bytes())
         self.n_nodes, self.n_edges, self.n_features = (summary[key] for key in ("nodes", "edges", "features"))
         self._arrays = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
+        self.scaled = summary.get("scaled", False)
         self.ids = Ids(self._texts("ids"), self._arrays["ids.order"])
         self.columns = {
             name: self._texts(f"column{number}") for number, name in enumerate(summary["columns"])
