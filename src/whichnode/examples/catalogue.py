@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from whichnode.errors import InputError
+from whichnode.graph.names import ANSWER_HEADER
 from whichnode.io.answers import read_answers
 from whichnode.io.files import File
-from whichnode.io.names import ANSWER_HEADER
 from whichnode.io.sheets import write_sheet
 from whichnode.io.sources import read_table
 

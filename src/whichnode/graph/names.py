@@ -1,0 +1,56 @@
+"""The column names that people and graph tools use, most telling first."""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+
+
+def _words(text: str) -> tuple[str, ...]:
+    return tuple(text.split())
+
+
+ID = _words(":id id nodeid node vertexid vertex nid identifier uuid")
+LABEL = _words("label labels class classlabel classname truelabel groundtruth truth target y :label")
+ANSWER = (*LABEL, "answer", "category")
+WEIGHT = _words("weight weights edgeweight w")
+ENDS = [
+    (first, second)
+    for pair in _words(
+        ":startid,:endid source,target srcid,dstid src,dst sourceid,targetid from,to fromid,toid "
+        "fromnodeid,tonodeid fromnode,tonode sourcenode,targetnode startid,endid startnode,endnode "
+        "source,destination src,dest src,tgt src,trg src,target origin,destination id1,id2 node1,node2 "
+        "nodea,nodeb vertex1,vertex2 citing,cited sender,receiver sender,recipient head,tail start,end"
+    )
+    for first, second in [pair.split(",")]
+]
+
+NODE_HEADER = frozenset({*ID, *LABEL, "name", "title", "text", "description"}) - {"y"}
+EDGE_HEADER = frozenset({name for pair in ENDS for name in pair} | {*WEIGHT} - {"w"})
+ANSWER_HEADER = frozenset({*ID, *ANSWER}) - {"y"}
+
+
+def name_key(name: str) -> str:
+    """A name without its letter case, spacing and punctuation. Neo4j's `name:ID(space)` gives `:id`."""
+    name = unicodedata.normalize("NFKC", name).casefold().strip()
+    if role := re.search(r":(id|start_id|end_id|label|type|ignore)(\(.*\))?$", name):
+        return ":" + role[1].replace("_", "")
+    return re.sub(r":(int|long|float|double|string|boolean|date)(\[\])?$|[\W_]", "", name)
+
+
+def first_named(names: Sequence[str], wanted: Sequence[str]) -> int | None:
+    """The position of the column that has the earliest of the wanted names."""
+    keys = [name_key(name) for name in names]
+    return next((keys.index(key) for key in wanted if key in keys), None)
+
+
+def words_of(name: str) -> list[str]:
+    """The words of `userId`, `user_id` or `User ID`, in lower case."""
+    return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+
+
+def is_label_name(name: str) -> bool:
+    return name_key(name) in LABEL or words_of(name)[-1:] == ["label"]
+
+
+def is_id_name(name: str) -> bool:
+    return name_key(name) in (*ID, "", "index", "unnamed0") or words_of(name)[-1:] == ["id"]

@@ -1,0 +1,258 @@
+"""Edges, nodes and features from separate inputs, joined by id into one graph."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from whichnode.arrays import Array, Sparse
+from whichnode.errors import InputError
+from whichnode.graph import Graph
+from whichnode.graph.edge_list import edge_matrix
+from whichnode.graph.ids import Ids
+from whichnode.graph.knn import knn_graph
+from whichnode.graph.matrices import feature_matrix, undirected
+from whichnode.graph.names import EDGE_HEADER, NODE_HEADER, is_label_name
+from whichnode.io import kinds, networks
+from whichnode.io.arrow import as_text, is_among, joined, packed
+from whichnode.io.columns import read_columns, readable
+from whichnode.io.edges import Edges, edge_table, header_is_an_edge, read_edges
+from whichnode.io.features import Block, combine, in_rows
+from whichnode.io.files import File
+from whichnode.io.join import place
+from whichnode.io.limits import check_limit
+from whichnode.io.matrix_files import Archive, FeatureRows, read_archive, read_feature_rows
+from whichnode.io.nodes import Nodes, read_labels, read_nodes, row_numbers
+from whichnode.io.options import Options
+from whichnode.io.sources import read_table
+from whichnode.io.summary import Summary
+from whichnode.io.table import Column, Table, counted, listed
+
+
+class Assembly:
+    """`read` gathers the parts, and `graph` makes them one. `labels` and `test` are by node position."""
+
+    def __init__(self, options: Options) -> None:
+        self.options, self.summary = options, Summary()
+        self.labels: dict[int, Any] = {}
+        self.test: Array | None = None
+        self._ids: Column = as_text([])
+        self._originals: dict[str, Any] | None = None  # ids that came from Python and are not text
+        self._adjacency: Sparse | None = None
+        self._blocks: list[Block] = []
+        self._columns: dict[str, Column] = {}
+
+    def read(self, edges: Any, nodes: Any, features: Any) -> None:
+        options = self.options
+        given = [] if features is None else [read_feature_rows(features, options.encoding)]
+        if nodes is not None:
+            nodes = read_table(nodes, NODE_HEADER, sheet=options.node_sheet, header=options.node_header)
+        if isinstance(edges, File) and edges.format == ".npz":
+            archive = read_archive(edges)
+            edges, rows = self._from_archive(edges.name, archive, nodes)
+            given += rows
+        elif (isinstance(edges, File) and edges.format in networks.FORMATS) or hasattr(edges, "adj"):
+            name, network = (
+                (edges.name, networks.read_network(edges))
+                if isinstance(edges, File)
+                else ("the graph", edges)
+            )
+            edges, own_nodes = networks.network_tables(name, network)
+            nodes = own_nodes if nodes is None else nodes
+            self._originals = dict(zip(own_nodes.texts(0), network, strict=True))
+        elif edges is not None:
+            edges = read_table(edges, EDGE_HEADER, sheet=options.edge_sheet, header=options.edge_header)
+        if nodes is None and options.label_column and not self.labels:
+            raise InputError(
+                f"The label column {options.label_column!r} needs a node table. Give one with --nodes."
+            )
+        self._from_tables(edges, nodes, given)
+
+    def graph(self) -> Graph:
+        size = len(self._ids)
+        blocks = self._blocks
+        features, scaled = combine(blocks)
+        if (matrix := self._adjacency) is None:
+            matrix = sp.csr_array((size, size))
+            if features is not None and self.options.neighbours:
+                matrix = knn_graph(features, self.options.neighbours, scaled=scaled)
+                self.summary.notices.append(
+                    f"No edges were given, so each node is linked to the {self.options.neighbours} most like it."
+                )
+        ids = self._ids.to_pylist()
+        ids = [self._originals.get(node, node) for node in ids] if self._originals else ids
+        columns = {
+            name: packed(joined(cells, [""] * (size - len(cells)))) for name, cells in self._columns.items()
+        }
+        return Graph(matrix, features, Ids(ids), columns=columns, scaled=scaled)
+
+    def _from_archive(
+        self, name: str, archive: Archive, nodes: Table | None
+    ) -> tuple[Table | None, list[FeatureRows]]:
+        """Alone, an archive is the whole graph. Beside a node table it gives edges and features to be joined."""
+        size = archive.adjacency.shape[0]
+        ids = row_numbers(size) if archive.ids is None else archive.ids
+        if pc.count_distinct(ids).as_py() < size:
+            raise InputError(f"{name} gives one id to several nodes. Ids must be distinct.")
+        edges = None
+        if nodes is None:
+            self._ids, self._adjacency = ids, archive.adjacency
+            self.labels, self.test = archive.labels, archive.test
+            self._columns = {} if archive.text is None else {"text": archive.text}
+        else:
+            own = read_nodes(nodes, self.options.id_column, self.options.label_column, None).ids
+            in_order = archive.ids is None and len(own) == size and not is_among(own, ids).all()
+            ids = own if in_order else ids
+            edges = edge_table(name, undirected(archive.adjacency), ids)
+        return edges, [] if archive.features is None else [FeatureRows(name, archive.features, ids)]
+
+    def _from_tables(
+        self, edge_rows: Table | None, node_rows: Table | None, given: list[FeatureRows]
+    ) -> None:
+        options = self.options
+        ends = (options.source_column, options.target_column, options.weight_column)
+        edges = None if edge_rows is None else read_edges(edge_rows, *ends)
+        nodes = None
+        if node_rows is not None:
+            nodes = read_nodes(node_rows, options.id_column, options.label_column, edges and edges.ids)
+            self._ids = nodes.ids
+        elif given and not len(self._ids):
+            first = given[0]
+            self._ids = row_numbers(first.matrix.shape[0]) if first.ids is None else first.ids
+        in_order = len(self._ids)
+        if edges is not None:
+            if edges.table.header == "doubtful" and header_is_an_edge(edges, self._ids if in_order else None):
+                edges = read_edges(edges.table.headerless(), *ends)
+            self._link(edges, nodes, given)
+        if not len(self._ids):
+            raise InputError(
+                f"{edge_rows.name if edge_rows is not None else 'The input'} has no rows, so the graph has no nodes. Export it again."
+            )
+        if nodes is not None:
+            self._describe(nodes)
+        for rows in given:
+            self._add_features(rows, in_order)
+        self._keep_types(edges, nodes)
+
+    def _link(self, edges: Edges, nodes: Nodes | None, given: list[FeatureRows]) -> None:
+        known = len(self._ids)
+        self._ids, positions = place(self._ids, edges.ids)
+        check_limit("nodes", len(self._ids), edges.table.name)
+        ends = positions[edges.ends]
+        if known and len(self._ids) > known:
+            name = nodes.table.name if nodes else given[0].name
+            unknown = self._ids[known : known + 3].to_pylist()
+            # A file of just ids and labels may well cover a small part of the graph.
+            labels_only = nodes and self.options.label_column and len(nodes.table.names) == 2
+            if np.mean(ends >= known) > 0.5 and not (
+                labels_only and np.count_nonzero(positions < known) > 0.9 * known
+            ):
+                raise InputError(
+                    f"Most edge ends in {edges.table.name}, such as {listed(unknown)}, are not in {name}, whose ids "
+                    f"look like {listed(self._ids[: min(known, 3)].to_pylist())}. The id columns probably do not "
+                    "match: name them with --id-column, --source-column and --target-column."
+                )
+            self.summary.unknown = len(self._ids) - known
+            self.summary.notices.append(
+                f"{counted(self.summary.unknown, 'id')} in {edges.table.name}, such as {unknown[0]!r}, "
+                f"not found in {name}: added without features."
+            )
+        self._adjacency = edge_matrix(ends, edges.weights, len(self._ids))
+        links = ends[0] != ends[1]
+        self.summary.self_loops = len(links) - int(np.count_nonzero(links))
+        counting = links if edges.weights is None else links & (edges.weights > 0)
+        self.summary.merged = int(np.count_nonzero(counting)) - self._adjacency.nnz // 2
+        edges.note_roles(self.summary)
+
+    def _describe(self, nodes: Nodes) -> None:
+        """Take the node table's labels, features and readable columns."""
+        table, options = nodes.table, self.options
+        forced = dict.fromkeys(_found(table, options.text_columns), kinds.TEXT)
+        forced |= dict.fromkeys(_found(table, options.category_columns), kinds.CATEGORIES)
+        roles = {
+            at: "left out, named like a label"
+            for at, name in enumerate(table.names)
+            if is_label_name(name) and at not in forced
+        }
+        roles |= dict.fromkeys(_found(table, options.ignore_columns), "left out")
+        if options.label_column:
+            roles[label := table.find(options.label_column)] = "label"
+            if label == nodes.id_column:
+                raise InputError(
+                    f"{table.names[label]!r} is both the id and the label column of {table.name}. Name two columns."
+                )
+            self.labels = read_labels(table, label, options.regression)
+        if nodes.id_column is not None:
+            roles[nodes.id_column] = "id"
+        if not options.label_column and (
+            likely := [table.names[at] for at, role in roles.items() if role.endswith("label")]
+        ):
+            table.notices.append(
+                f"{listed(likely)} in {table.name} is named like a label, and was left out. If it holds known "
+                f"labels, pass --label-column {likely[0]!r}; to use it as a feature, --text-columns or --category-columns."
+            )
+        rest = [at for at in range(len(table.names)) if at not in roles]
+        blocks, kind_of = read_columns(table, rest, forced, options.text_model, options.day_first)
+        self._blocks += [
+            Block(in_rows(matrix, np.arange(len(table)), len(self._ids)), scaled) for matrix, scaled in blocks
+        ]
+        for at in readable(table, kind_of):
+            name = table.names[at]
+            self._columns[f"{name} ({at + 1})" if name in self._columns else name] = table.array(at)
+        for at, role in sorted((roles | kind_of).items()):
+            if table.names[at] or role != kinds.EMPTY:
+                self.summary.note_role(f"Nodes: {table.name}", role, table.names[at])
+        self.summary.notices += table.notices
+
+    def _add_features(self, rows: FeatureRows, in_order: int) -> None:
+        count = rows.matrix.shape[0]
+        if rows.ids is None and count != in_order:
+            raise InputError(
+                f"{rows.name} has {counted(count, 'row')} for {counted(in_order, 'node')}. Give one row a node, in the nodes' order."
+            )
+        positions = np.arange(count)
+        if rows.ids is not None:
+            positions = np.asarray(pc.index_in(rows.ids, self._ids.combine_chunks()).fill_null(-1))
+        if strangers := np.count_nonzero(positions < 0):
+            example = rows.ids[int(positions.argmin())].as_py()  # type: ignore[index]
+            if count - strangers < min(count, len(self._ids)) / 2:
+                raise InputError(
+                    f"Most ids in {rows.name}, such as {example!r}, are no nodes. The nodes' ids look like {self._ids[0].as_py()!r}."
+                )
+            self.summary.notices.append(
+                f"{counted(strangers, 'id')} in {rows.name}, such as {example!r}, not among the nodes: left out."
+            )
+        try:
+            matrix = feature_matrix(rows.matrix, count)
+        except InputError as error:
+            raise InputError(f"{rows.name}: {error}") from error
+        if matrix is not None:
+            check_limit("feature columns", matrix.shape[1], rows.name)
+            self._blocks.append(Block(in_rows(matrix, positions, len(self._ids))))
+            form = "sparse" if sp.issparse(matrix) else "dense"
+            self.summary.roles[f"Features: {rows.name}, {counted(matrix.shape[1], f'{form} column')}"] = {}
+
+    def _keep_types(self, edges: Edges | None, nodes: Nodes | None) -> None:
+        """Whole numbers in a frame come back as whole numbers."""
+        if nodes is not None:
+            table, column = nodes.table, nodes.id_column
+        elif edges is not None:
+            table, column = edges.table, edges.columns[0]
+        else:
+            return
+        cells = None if column is None else table.columns[column]
+        if table.native and (
+            cells is None or (not isinstance(cells, Sequence) and pa.types.is_integer(cells.type))
+        ):
+            self._originals = {
+                node: int(node)
+                for node in self._ids.to_pylist()
+                if node.removeprefix("-").isdecimal() and str(int(node)) == node
+            }
+
+
+def _found(table: Table, names: Sequence[str]) -> list[int]:
+    return [table.find(name) for name in ([names] if isinstance(names, str) else names or ())]

@@ -1,0 +1,56 @@
+"""From a user's files or frames to a graph, its known labels, and an account of what was understood."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from whichnode.errors import InputError
+from whichnode.graph import Graph
+from whichnode.io.assembly import Assembly
+from whichnode.io.files import File, is_location
+from whichnode.io.options import Options
+from whichnode.io.summary import Summary
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """`labels` holds the known ones by id, and `test` the ids of an .npz file's test split."""
+
+    graph: Graph
+    labels: dict[Any, Any] = field(default_factory=dict)
+    test: list[Any] | None = None
+    summary: Summary = field(default_factory=Summary)
+
+
+def read_dataset(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Dataset:
+    """Read a graph. Any of the three inputs may be left out; with no edges, similar nodes are linked.
+
+    Args:
+        edges: An edge table (a path or a frame); an .npz, GraphML or GEXF file; or a NetworkX graph.
+        nodes: A node table (a path or a frame).
+        features: An .npy or .npz file or a matrix, in the nodes' order; or a JSON file or a mapping, by id.
+        options: See `whichnode.io.options.Options`.
+    """
+    if edges is None and nodes is None and features is None:
+        raise InputError("There is nothing to read. Give an edge file, a node file, or both.")
+    chosen = Options(**options)
+    assembly = Assembly(chosen)
+    edges, nodes = (File(each, chosen.encoding) if is_location(each) else each for each in (edges, nodes))
+    assembly.read(edges, nodes, features)
+    graph, summary = assembly.graph(), assembly.summary
+    labels = dict(zip(graph.ids.at(assembly.labels), assembly.labels.values(), strict=True))
+    summary.nodes, summary.edges, summary.features = graph.n_nodes, graph.n_edges, graph.n_features
+    summary.components = int(graph.components.max()) + 1
+    summary.isolated = int(np.count_nonzero(np.diff(graph.adjacency.indptr) == 0))
+    summary.labelled = len(labels)
+    summary.classes = len({label for label in labels.values() if not isinstance(label, float)})
+    if not graph.n_edges:
+        rest = "predictions rest on the features alone" if graph.n_features else "nothing can be predicted"
+        summary.notices.append(f"There are no edges, so {rest}.")
+    return Dataset(graph, labels, None if assembly.test is None else graph.ids.at(assembly.test), summary)
+
+
+def read_graph(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Graph:
+    """The graph of `read_dataset`, which takes the same arguments and also tells what it understood."""
+    return read_dataset(edges, nodes, features=features, **options).graph

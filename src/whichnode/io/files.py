@@ -1,0 +1,113 @@
+"""A user's file as bytes, text or JSON, whether or not it is compressed."""
+
+import bz2
+import gzip
+import json
+import lzma
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+from typing import IO, Any, TypeAlias
+
+from whichnode.errors import InputError
+from whichnode.io.limits import check_memory, memory
+
+Location: TypeAlias = str | os.PathLike[str]
+
+_UNPACK: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 gb18030 cp949 big5"
+
+
+def is_location(source: Any) -> bool:
+    return isinstance(source, str | os.PathLike)
+
+
+class File:
+    """A path, or "-" for standard input. `format` is its extension in lower case, less any compression's."""
+
+    def __init__(self, location: Location, encoding: str | None = None) -> None:
+        self.path, self.encoding = Path(location).expanduser(), encoding
+        self.name = "standard input" if location == "-" else os.fspath(location)
+        self._unpack = _UNPACK.get(self.path.suffix.lower())
+        self.format = (self.path.with_suffix("") if self._unpack else self.path).suffix.lower()
+        self.notices: list[str] = []
+
+    def open(self) -> IO[bytes]:
+        if self.name == "standard input":
+            return sys.stdin.buffer
+        try:
+            stream: IO[bytes] = self._unpack(self.path) if self._unpack else self.path.open("rb")
+        except OSError as error:
+            raise InputError(f"Cannot open {self.name}: {error.strerror}. Check the path.") from error
+        return stream
+
+    @cached_property
+    def data(self) -> bytes:
+        try:
+            with self.open() as stream:
+                if not self._unpack:
+                    if self.path.is_file() and (size := self.path.stat().st_size) > 1 << 26:
+                        check_memory(3 * size, f"Reading {self.name}")
+                    return stream.read()
+                blocks: list[bytes] = []
+                while block := stream.read(1 << 24):
+                    blocks.append(block)
+                    if (size := len(blocks) << 24) > memory() // 3:
+                        check_memory(3 * size, f"Reading {self.name}")
+                return b"".join(blocks)
+        except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            raise self.damaged(error) from error
+
+    @cached_property
+    def utf8(self) -> bytes:
+        """The text in UTF-8, without a byte-order mark."""
+        import chardet
+
+        encoding = (
+            self.encoding
+            or chardet.detect(
+                self.data,
+                max_bytes=len(self.data) + 1,
+                include_encodings=_ENCODINGS.split(),
+                compat_names=False,
+            )["encoding"]
+        )
+        if encoding in ("ascii", "utf-8") and not self.encoding:
+            return self.data
+        try:
+            text = self.data.decode(encoding or "utf-8")
+        except (UnicodeError, LookupError) as error:
+            raise InputError(
+                f"{self.name} cannot be read as text ({error}). Save it as CSV in UTF-8, or give its --encoding."
+            ) from error
+        if encoding and not self.encoding and not encoding.startswith("utf"):
+            self.notices.append(
+                f"{self.name} is not UTF-8, and was read as {encoding}. If letters are wrong, give its --encoding."
+            )
+        return text.removeprefix("\ufeff").encode()
+
+    def json_values(self) -> list[tuple[int, Any]]:
+        """Each JSON value with its line: one for a JSON file, many for JSON Lines."""
+        text, values = self.utf8.decode(), []
+        decoder, skip = json.JSONDecoder(), json.decoder.WHITESPACE.match  # type: ignore[attr-defined]
+        at, line = 0, 1
+        while (start := skip(text, at).end()) < len(text):
+            line += text.count("\n", at, start)
+            try:
+                value, at = decoder.raw_decode(text, start)
+            except (ValueError, RecursionError) as error:
+                raise InputError(
+                    f"{self.name}, line {getattr(error, 'lineno', line)}: this is not valid JSON "
+                    f"({getattr(error, 'msg', error)}). Mend it, or export the file again."
+                ) from error
+            values.append((line, value))
+            line += text.count("\n", start, at)
+        return values
+
+    def damaged(self, error: Exception) -> InputError:
+        return InputError(
+            f"{self.name} cannot be read ({error}). Check that it is whole and that its extension is right."
+        )

@@ -1,0 +1,168 @@
+"""Where a table starts among a file's rows: titles, comments and the header."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
+
+from whichnode.errors import InputError
+from whichnode.graph.names import name_key
+from whichnode.io.limits import check_limit
+from whichnode.io.table import Table, counted, numbered_names
+
+HEAD_ROWS = 60
+_NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+
+
+class Row(NamedTuple):
+    line: int
+    cells: list[str]
+
+    @property
+    def filled(self) -> int:
+        return len(self.cells) - self.cells.count("")
+
+    @property
+    def marked(self) -> bool:
+        return self.cells[0].startswith(("#", "%", "```"))
+
+    def is_comment(self, width: int) -> bool:
+        """Ids may be hashtags, so a row that starts with one and has the table's width is data."""
+        if not self.marked:
+            return False
+        mark, _, text = self.cells[0].partition(" ")
+        return len(self.cells) != width or (not mark.strip("#%") and (width < 3 or not text))
+
+    def unmarked(self) -> "Row":
+        """The names of a header that was written as a comment."""
+        first = self.cells[0].lstrip("#% ")
+        return Row(self.line, [first, *self.cells[1:]])
+
+    def known_names(self, known: Collection[str]) -> int:
+        return len({name_key(cell) for cell in self.cells[:50] + self.cells[-50:]} & {*known})
+
+
+@dataclass
+class Layout:
+    """`header` is as in `Table`, and `start` is the first line that may hold data."""
+
+    names: list[str]
+    header: str
+    header_line: int
+    start: int
+    notices: list[str]
+
+
+def usual_width(rows: Sequence[Row]) -> int:
+    widths = Counter(len(row.cells) for row in [row for row in rows if not row.marked] or rows)
+    return max(widths, key=lambda width: (widths[width], width))
+
+
+def find_layout(
+    name: str, rows: Sequence[Row], known: Collection[str], has_header: bool | None, spaced: bool = False
+) -> Layout:
+    """The layout shown by a file's first rows that are not empty. `known` holds the keys of usual names."""
+    if not rows:
+        raise InputError(f"{name} is empty. Export it again, with a header and one row a record.")
+    width = usual_width(rows)
+    check_limit("columns", width, name)
+    hashtags = any(
+        cell.startswith("#") for row in rows for cell in row.cells[1:3] if not row.is_comment(width)
+    )
+    hashtags |= rows[-1].marked and not rows[-1].is_comment(width)
+    top = next(
+        (at for at, row in enumerate(rows) if not row.marked or (hashtags and not row.is_comment(width))),
+        None,
+    )
+    comments, body = rows[:top], [] if top is None else rows[top:]
+    if not body and not comments[-1].unmarked().known_names(known):
+        raise InputError(f"{name} holds only comments. Export it again, with one row a record.")
+
+    known = () if has_header is False else known
+    at = _named_header(body, known)
+    if at is None and comments:
+        names = comments[-1].unmarked()
+        names = Row(names.line, names.cells[1:]) if spaced and not names.cells[0] else names
+        if (len(names.cells) == width or not body) and names.known_names(known) >= 1 + spaced:
+            return Layout(names.cells, "named", names.line, names.line + 1, [])
+    if at is not None:
+        header = "named"
+    else:
+        at = _past_titles(body)
+        header = {True: "named", False: "none", None: _judge_header(body[at].cells, body[at + 1 :])}[
+            has_header
+        ]
+    first = body[at]
+    notices = (
+        [f"{name}: skipped {counted(at, 'line')} above the table, from line {body[0].line}."] if at else []
+    )
+    if header == "none":
+        return Layout(numbered_names(max(width, len(first.cells))), header, 0, first.line, notices)
+    return Layout(first.cells, header, first.line, first.line + 1, notices)
+
+
+def table_of_rows(name: str, rows: Sequence[Row], layout: Layout, unit: str, separator: str = "") -> Table:
+    """Short rows end in gaps. A row longer than the header is refused, since its cells have shifted."""
+    names, width = layout.names, len(layout.names)
+    rows = [row for row in rows if row.line >= layout.start and not (separator and row.is_comment(width))]
+    if layout.header == "named":  # files that were joined repeat their header
+        rows = [row for row in rows if row.cells != names]
+    if rows and all(len(row.cells) == width + 1 and row.cells[-1] for row in rows) and len(rows) > 2:
+        names, width = ["", *names], width + 1  # R gives its row names no header
+    for row in rows:
+        if any(row.cells[width:]):
+            raise InputError(
+                f"{name}, {unit} {row.line}: there are {len(row.cells)} cells where the table has "
+                f"{counted(width, 'column')}. Put double quotes round a value that holds {separator!r}."
+            )
+    columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))[:width]
+    columns += [("",) * len(rows)] * (width - len(columns))
+    lines = [layout.header_line, *(row.line for row in rows)]
+    return Table(
+        name,
+        names,
+        columns,
+        lambda row: lines[row + 1],
+        unit,
+        layout.header,
+        False,
+        separator,
+        layout.notices,
+    )
+
+
+def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
+    """The row with the most usual names. One name alone counts only where nothing above it looks like data."""
+    best, most = None, 0
+    for at, row in enumerate(rows[:25]):
+        count = row.known_names(known)
+        above = rows[:at]
+        apart = at == 0 or above[-1].line < row.line - 1 or all(each.filled < row.filled for each in above)
+        alone = row.filled == 1 and any(each.filled > 1 for each in rows[at + 1 :])
+        numeric = len(row.cells) < 4 and any(map(_NUMBER.fullmatch, row.cells))
+        if count > most and (count > 1 or (apart and not alone and not numeric)):
+            best, most = at, count
+    return best
+
+
+def _past_titles(rows: Sequence[Row]) -> int:
+    """The first row after those of one cell, or after a block of short rows and an empty line."""
+    full = Counter(row.filled for row in rows).most_common(1)[0][0] if len(rows) > 4 else rows[-1].filled
+    at = next(at for at, row in enumerate(rows) if row.filled >= full)
+    titles = at > 0 and (rows[at - 1].line < rows[at].line - 1 or all(row.filled == 1 for row in rows[:at]))
+    return at if titles else 0
+
+
+def _judge_header(first: list[str], below: Sequence[Row]) -> str:
+    numbers = [cell for cell in first if _NUMBER.fullmatch(cell)]
+    counting = len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))]
+    if counting and (len(numbers) > 3 or len(numbers) < len(first)):  # a frame's default names
+        return "named"
+    for at, cell in enumerate(first[:50]):
+        column = [row.cells[at] for row in below if len(row.cells) > at and row.cells[at]]
+        word = cell.casefold() not in ("", "na", "nan", "?", "null") and not _NUMBER.fullmatch(cell)
+        if word and column and all(map(_NUMBER.fullmatch, column)):
+            return "doubtful" if len(column) < 5 else "named"
+    return "none" if numbers else "doubtful"

@@ -1,0 +1,47 @@
+"""GraphML and GEXF files, and NetworkX graphs, as an edge table and a node table."""
+
+import io
+import warnings
+from typing import Any
+
+from whichnode.io.files import File
+from whichnode.io.sources import cell_text, table_of_records
+from whichnode.io.table import Table
+
+FORMATS = (".graphml", ".gexf")
+_DRAWING = ("viz", "spells", "pid", "parents")
+
+
+def read_network(file: File) -> Any:
+    import networkx as nx
+
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            return (nx.read_gexf if file.format == ".gexf" else nx.read_graphml)(io.BytesIO(file.data))
+    except (nx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError, AttributeError) as error:
+        raise file.damaged(error) from error
+
+
+def network_tables(name: str, network: Any) -> tuple[Table, Table]:
+    """The edges and the nodes. An edge without a weight weighs 1."""
+    usual = network.graph.get("node_default", {})
+    nodes = [
+        {":ID": node} | {key: _listed(value) for key, value in (usual | data).items() if key not in _DRAWING}
+        for node, data in network.nodes(data=True)
+    ]
+    if all(cell_text(node.get("label", node[":ID"])) == cell_text(node[":ID"]) for node in nodes):
+        nodes = [
+            {key: value for key, value in node.items() if key != "label"} for node in nodes
+        ]  # GEXF's default
+    usual = network.graph.get("edge_default", {})
+    edges = [
+        {":START_ID": source, ":END_ID": target} | usual | data
+        for source, target, data in network.edges(data=True)
+    ]
+    if any("weight" in edge for edge in edges):
+        edges = [edge | {"weight": edge.get("weight", 1)} for edge in edges]
+    return table_of_records(name, edges, unit="edge"), table_of_records(name, nodes, unit="node")
+
+
+def _listed(value: Any) -> Any:
+    return value.tolist() if hasattr(value, "tolist") else list(value) if isinstance(value, tuple) else value

@@ -1,0 +1,121 @@
+"""Rows out: exact CSV for programs, and files that are safe to open in a spreadsheet."""
+
+import csv
+import io
+import json
+import re
+import sys
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO, TYPE_CHECKING, Any
+from uuid import uuid4
+
+from whichnode.errors import InputError
+from whichnode.graph.names import name_key
+from whichnode.io.files import Location
+
+if TYPE_CHECKING:
+    from whichnode.graph import Graph
+
+_FORMULA = re.compile(r"'*\s*[-=+@\t\r＝＋－＠]")
+_PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
+_WORKBOOK_ROWS = 1_048_576
+
+
+def guard(cell: str) -> str:
+    """The cell with an apostrophe in front, if a spreadsheet would otherwise run it as a formula."""
+    return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+
+
+def unguard(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def batch_rows(graph: "Graph", nodes: Iterable[Any]) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of a batch: id, an empty label, then the nodes' readable columns."""
+    names = [f"{name} (data)" if name_key(name) in ("id", "label") else name for name in graph.columns]
+    rows = [
+        [str(graph.ids[at]), "", *(column[at] for column in graph.columns.values())]
+        for at in graph.ids.positions(nodes).tolist()
+    ]
+    return ["id", "label", *names], rows
+
+
+def write_sheet(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Location | None = None) -> None:
+    """Write plain CSV to standard output, or a file in the format of its extension: CSV, TSV, xlsx or JSON Lines.
+
+    A CSV or TSV file has a byte-order mark, which keeps accents intact in Excel, and no cell that runs as a formula.
+    """
+    if path is None or path == "-":
+        if isinstance(sys.stdout, io.TextIOWrapper):
+            sys.stdout.reconfigure(encoding="utf-8")
+        _write_delimited(sys.stdout, header, rows, ",")
+        return
+    suffix = Path(path).suffix.lower()
+    with replacing(path) as file:
+        if suffix == ".xlsx":
+            _write_workbook(file, header, rows)
+        elif suffix in (".jsonl", ".ndjson"):
+            for row in rows:
+                record = dict(zip(header, row, strict=True))
+                file.write(json.dumps(record, ensure_ascii=False, default=_plain).encode() + b"\n")
+        else:
+            with io.TextIOWrapper(file, "utf-8-sig", newline="") as text:
+                safe = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+                _write_delimited(text, [*map(guard, header)], safe, "\t" if suffix == ".tsv" else ",")
+
+
+@contextmanager
+def replacing(location: Location) -> Iterator[IO[bytes]]:
+    """A new file that takes the place of the old one only once it is whole."""
+    path = Path(location).expanduser()
+    in_place = path.exists() and not path.is_file()  # a pipe or a device
+    path = path if in_place else path.resolve()
+    draft = path if in_place else path.with_name(f".{uuid4().hex}.part")
+    try:
+        with draft.open("wb") as file:
+            yield file
+        if not in_place:
+            draft.replace(path)
+    except OSError as error:
+        raise InputError(f"Cannot write {location}: {error.strerror}. Choose another place.") from error
+    finally:
+        if not in_place and draft.exists():
+            draft.unlink()
+
+
+def _plain(value: Any) -> Any:
+    return value.item() if hasattr(value, "item") else str(value)
+
+
+def _write_delimited(
+    stream: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]], separator: str
+) -> None:
+    writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
+    # Where Excel expects semicolons it splits an unquoted cell at one, and what follows could be a formula.
+    quoting = csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
+    risky = re.compile(r"\r|[;\t]\s*[-=+@]|^#|^%").search
+    writer.writerow(header)
+    for row in rows:
+        (quoting if any(isinstance(cell, str) and risky(cell) for cell in row) else writer).writerow(row)
+
+
+def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
+    """Text is stored as text, so no id is ever turned into a number or a date."""
+    from xlsxwriter import Workbook
+
+    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+        sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
+        sheet.freeze_panes(1, 0)
+        sheet.set_column(0, len(header) - 1, 22)
+        for number, row in enumerate([header, *rows]):
+            if number == _WORKBOOK_ROWS:
+                raise InputError(
+                    f"A workbook holds {_WORKBOOK_ROWS:,} rows at most. Write a .csv file instead."
+                )
+            for column, cell in enumerate(row):
+                if isinstance(cell, str):
+                    sheet.write_string(number, column, cell, text)
+                elif cell is not None:
+                    sheet.write(number, column, _plain(cell) if hasattr(cell, "item") else cell)
