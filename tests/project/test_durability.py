@@ -137,6 +137,6 @@ def test_two_updates_do_not_run_at_once(project, monkeypatch):
         with pytest.raises(InputError, match="Another init or update"):
             Project(project.folder).update(ring(3))
 
-    monkeypatch.setattr("whichnode.project.building.warm", second_update)
+    monkeypatch.setattr("whichnode.project.updating.warm", second_update)
     project.update(ring(5))
     assert project.graph.n_nodes == 5

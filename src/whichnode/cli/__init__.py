@@ -14,6 +14,7 @@ from whichnode.errors import InputError
 COMMANDS = {
     "demo": "examples:demo",
     "example": "examples:example",
+    "init": "building:init",
     "ask": "labelling:ask",
     "tell": "labelling:tell",
     "audit": "labelling:audit",
@@ -26,6 +27,7 @@ COMMANDS = {
     "undo": "revising:undo",
     "classes": "revising:classes",
     "release": "labelling:release",
+    "update": "building:update",
     "conflicts": "reports:conflicts",
     "suspects": "trust:suspects",
     "explain": "trust:explain",

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from whichnode.io.table import counted
 from whichnode.project import Receipt
 
 Folder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
@@ -24,16 +25,16 @@ def note(*lines: str) -> None:
         print(line, file=sys.stderr)
 
 
-def counted(n: int, noun: str) -> str:
-    return f"{n:,} {noun}{'' if n == 1 else 's'}"
-
-
 def some(names: list[str], limit: int = 5) -> str:
     return ", ".join(names[:limit]) + (f" and {len(names) - limit:,} more" if len(names) > limit else "")
 
 
 def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def warn(receipt: Receipt) -> None:
+    note(*(f"Warning: {warning}" for warning in receipt.warnings))
 
 
 def report(receipt: Receipt) -> None:
@@ -46,7 +47,7 @@ def report(receipt: Receipt) -> None:
         f"New classes: {some(receipt.new_classes, 10)}.": receipt.new_classes,
     }
     note(" ".join(sentence for sentence, applies in sentences.items() if applies))
-    note(*(f"Warning: {warning}" for warning in receipt.warnings))
+    warn(receipt)
     if receipt.conflicts:
         note(
             f"Others answered differently for {some(receipt.conflicts)}. "

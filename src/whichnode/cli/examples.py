@@ -5,8 +5,9 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import counted, note
+from whichnode.cli.common import note
 from whichnode.errors import InputError
+from whichnode.io.table import counted
 
 
 def demo(

@@ -5,7 +5,8 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Encoding, Folder, Sheet, Who, counted, note, report, tally
+from whichnode.cli.common import Encoding, Folder, Sheet, Who, note, report, tally
+from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.asking import HOURS
 

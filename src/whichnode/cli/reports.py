@@ -5,9 +5,10 @@ from typing import Annotated, Any
 
 import typer
 
-from whichnode.cli.common import Folder, Output, counted, note, some, tally
+from whichnode.cli.common import Folder, Output, note, some, tally
 from whichnode.cli.trust import status_lines
 from whichnode.io.sheets import write_sheet
+from whichnode.io.table import counted
 from whichnode.project import Event, Project
 
 

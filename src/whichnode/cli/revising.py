@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Folder, Who, counted, note, report, some
+from whichnode.cli.common import Folder, Who, note, report, some, warn
 from whichnode.io.sheets import write_sheet
+from whichnode.io.table import counted
 from whichnode.project import Event, Project
 
 Nodes = Annotated[list[str] | None, typer.Argument(metavar="[ID]...", show_default=False)]
@@ -64,7 +65,7 @@ def classes(
         raise typer.BadParameter("Give only one of --add, --rename and --merge at a time.")
     project = Project(folder)
     if add:
-        note(*(f"Warning: {warning}" for warning in project.add_classes(add, who=who).warnings))
+        warn(project.add_classes(add, who=who))
     elif rename:
         project.rename_class(*rename, who=who)
     elif merge:

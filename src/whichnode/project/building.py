@@ -1,4 +1,4 @@
-"""Starting a project and giving it a new graph: the two slow steps, which leave every other one quick."""
+"""Starting a project: the slow step, which leaves every later one quick."""
 
 import json
 from collections.abc import Iterable, Mapping
@@ -8,58 +8,53 @@ from typing import Any
 
 import numpy as np
 
+from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.io.files import Location
 from whichnode.learner import Learner
 from whichnode.project import folder as files
-from whichnode.project.ledger import Ledger
-from whichnode.project.log import Event, Log, storing
-from whichnode.project.revising import declarations
-from whichnode.project.telling import Receipt, new_classes, replies_of, tell
+from whichnode.project.exchange import tell_file
+from whichnode.project.ledger import METHOD, Ledger
+from whichnode.project.log import Event, Log
+from whichnode.project.revising import add_classes
+from whichnode.project.telling import Receipt, replies_of, tell
+
+
+def check(folder: Path, method: dict[str, Any]) -> None:
+    files.check_free(folder)
+    if not all(isinstance(method.get(part), str | None) for part in ("strategy", "model")):
+        raise InputError("A project keeps its strategy and model by name. Register yours as a plug-in.")
+    Learner(Graph(np.zeros((1, 1))), **method)
 
 
 def create(
     folder: Path,
     graph: Graph,
     settings: dict[str, Any],
-    classes: Iterable[object],
+    classes: Iterable[str],
     labels: Mapping[Any, Any],
+    labels_file: Location | None,
     who: str,
 ) -> Receipt:
     with files.drafting(folder) as draft:
         version = files.store_graph(draft, graph)
         Log(draft / files.LOG, create=True).close()
         with closing(Ledger(draft)) as ledger:
-            with ledger.writing() as (state, events):
-                events.append(Event("init", who, detail=json.dumps(settings | {"graph": version})))
-                state.regression = settings["task"] == "regression"
-                events += declarations(state, classes, who)
-                warnings = new_classes(state, [event.label for event in events])[1]
-            receipt = tell(ledger, replies_of(labels), who, imported=True)
-        warm(files.open_graph(draft, version), settings)
-    receipt.warnings[:0] = warnings
-    return receipt
-
-
-def update(ledger: Ledger, graph: Graph, reading: dict[str, Any], who: str) -> None:
-    with storing(ledger.folder), files.alone(ledger.folder):
-        try:
-            version = files.store_graph(ledger.folder, graph)
-            with ledger.reading() as state:
-                settings = state.settings
-            warm(files.open_graph(ledger.folder, version), settings)
             with ledger.writing() as (_, events):
-                events.append(Event("update", who, detail=json.dumps({"graph": version, "reading": reading})))
-        finally:
-            with ledger.reading() as state:
-                current = state.settings["graph"]
-            files.drop_other_graphs(ledger.folder, current)
+                events.append(Event("init", who, detail=json.dumps(settings | {"graph": version})))
+            receipt = add_classes(ledger, classes, who, reason="imported")
+            receipt += tell(ledger, replies_of(labels), who, imported=True)
+            if labels_file is not None:
+                receipt += tell_file(ledger, labels_file, who, True, {})
+        warm(files.open_graph(draft, version), settings)
+    return receipt
 
 
 def warm(graph: Graph, settings: dict[str, Any]) -> None:
     """Fill the cache by a rehearsal with made-up answers, which are thrown away."""
-    learner = Learner(graph, **{name: settings[name] for name in ("strategy", "model", "seed", "task")})
+    learner = Learner(graph, **{name: settings[name] for name in METHOD})
     learner.ask(1)
-    nodes = graph.ids.at(np.arange(min(2, graph.n_nodes)))
+    nodes = graph.ids.at(range(min(2, graph.n_nodes)))
     learner.tell({node: number for number, node in enumerate(nodes)})
     learner.ask(1)
     learner.predict(nodes)

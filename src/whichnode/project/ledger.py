@@ -17,6 +17,7 @@ from whichnode.project.names import key
 from whichnode.project.state import State
 
 MAX_NAME = 200
+METHOD = ("strategy", "model", "task", "seed")  # the settings that make a Learner
 
 
 class Ledger:
@@ -77,7 +78,7 @@ class Ledger:
 
 
 def learner_for(graph: Graph, state: State) -> Learner:
-    options = {name: state.settings[name] for name in ("strategy", "model", "seed", "task")}
+    options = {name: state.settings[name] for name in METHOD}
     learner = Learner(graph, classes=state.classes.names, **options)
     find = graph.ids.find
     labels = {node: label for node, label in state.labels.items() if find(node) is not None}

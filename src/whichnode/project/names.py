@@ -30,6 +30,9 @@ class Classes:
         label = self._former.get(key(label), label)
         return self.named(label) or label
 
+    def declared(self, name: str) -> bool:
+        return self.named(name) in self._declared
+
     def declare(self, name: str) -> None:
         self._former.pop(key(name), None)
         self._declared.add(self._names.setdefault(key(name), name))

@@ -7,13 +7,12 @@ from pathlib import Path
 from typing import Any, Self
 
 from whichnode.arrays import Array
-from whichnode.errors import InputError
 from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.learner import Learner, Task
 from whichnode.prediction import Prediction
-from whichnode.project import asking, building, exchange, revising, telling, trust
-from whichnode.project.ledger import Ledger, checked_name, learner_for
+from whichnode.project import asking, building, exchange, revising, telling, trust, updating
+from whichnode.project.ledger import METHOD, Ledger, checked_name, learner_for
 from whichnode.project.log import Event
 from whichnode.project.state import Answer, Audit, State
 from whichnode.project.telling import Receipt, Reply
@@ -27,6 +26,7 @@ class Project:
 
     def __init__(self, folder: Location) -> None:
         self.folder = Path(folder).absolute()
+        self.opening = Receipt()  # what `create` made of the labels and classes it was given
         self._ledger = Ledger(self.folder)
 
     @classmethod
@@ -36,6 +36,7 @@ class Project:
         graph: Graph,
         *,
         labels: Mapping[Any, Any] | None = None,
+        labels_file: Location | None = None,
         classes: Iterable[Any] = (),
         strategy: str = "doctor-plus",
         model: str | None = None,
@@ -44,25 +45,52 @@ class Project:
         reading: Mapping[str, Any] | None = None,
         who: str | None = None,
     ) -> Self:
-        """Start a project in a new or empty folder, with any `labels` already held.
+        """Start a project in a new or empty folder, with any labels held, as {id: label} or in a file.
 
-        `reading` holds the options that the graph's files were read with, for `whichnode update` to reuse.
+        `reading` holds the options that the graph's files were read with, for `update_from_files` to reuse.
         """
-        if not isinstance(strategy, str) or not isinstance(model, str | None):
-            raise InputError("A project keeps its strategy and model by name. Register yours as a plug-in.")
-        seed = Learner(graph, strategy, model, seed=seed, task=task).seed
-        settings = {"strategy": strategy, "model": model, "task": task, "seed": seed}
-        settings["reading"] = dict(reading or {})
-        held = {} if labels is None else labels
-        building.create(Path(folder), graph, settings, classes, held, checked_name(who, "person"))
-        return cls(folder)
+        cls.check(folder, strategy=strategy, model=model, task=task, seed=seed)
+        settings = {
+            "strategy": strategy,
+            "model": model,
+            "task": task,
+            "seed": int(seed),
+            "reading": dict(reading or {}),
+        }
+        person, held = checked_name(who, "person"), {} if labels is None else labels
+        opening = building.create(Path(folder), graph, settings, _texts(classes), held, labels_file, person)
+        project = cls(folder)
+        project.opening = opening
+        return project
+
+    @staticmethod
+    def check(folder: Location, **method: Any) -> None:
+        """Raise what `create` would for this folder, strategy, model, task and seed, before slow reading."""
+        building.check(Path(folder), method)
 
     def update(
-        self, graph: Graph, *, reading: Mapping[str, Any] | None = None, who: str | None = None
+        self, graph: Graph, *, labels: Mapping[Any, Any] | None = None, who: str | None = None
     ) -> None:
-        """Replace the graph. Every answer is kept, and counts whenever its node is in the graph."""
-        options = self.settings["reading"] if reading is None else dict(reading)
-        building.update(self._ledger, graph, options, self._ledger.person(who))
+        """Replace the graph. Every answer is kept, and counts whenever its node is in the graph.
+
+        `labels` are taken only for nodes that never had an answer.
+        """
+        held = {} if labels is None else labels
+        updating.update(self._ledger, graph, held, self.settings["reading"], self._ledger.person(who))
+
+    def update_from_files(
+        self,
+        edges: Any = None,
+        nodes: Any = None,
+        *,
+        features: Any = None,
+        force: bool = False,
+        who: str | None = None,
+        **reading: Any,
+    ) -> list[str]:
+        """As `update`, from the arguments of `read_dataset`. What is left out stays. Returns an account."""
+        person = self._ledger.person(who)
+        return updating.update_from_files(self._ledger, edges, nodes, features, reading, force, person)
 
     def ask(
         self, n: int = 10, *, who: str | None = None, hours: float = asking.HOURS, keep: bool = False
@@ -248,7 +276,7 @@ class Project:
                 "reserved": dict(Counter(ask.who for ask in self.reservations())),
                 "audit_open": len(asking.unanswered_draws(state, graph)),
                 "classes": self.class_counts(),
-                **{name: state.settings[name] for name in ("task", "strategy", "model", "seed")},
+                **{name: state.settings[name] for name in METHOD},
             }
         return status | trust.summary(self)
 

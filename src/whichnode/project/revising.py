@@ -19,7 +19,6 @@ def undo(ledger: Ledger, who: str, node: str | None, change: int | None) -> list
         if change is None:
             # What came with the project is undone only by its number, never by one undo too many.
             mine = [event for event in standing if event.who == who and (node or event.reason != "imported")]
-            mine = [event for event in mine if event.change > 1]
             if not mine:
                 raise InputError(
                     f"{who} has nothing to undo{f' for {node!r}' if node else ''}. "
@@ -47,20 +46,16 @@ def restore(ledger: Ledger, nodes: Iterable[str] | None, who: str) -> list[str]:
     return list(restored)
 
 
-def add_classes(ledger: Ledger, names: Iterable[object], who: str) -> Receipt:
+def add_classes(ledger: Ledger, names: Iterable[str], who: str, reason: str | None = None) -> Receipt:
     with ledger.writing() as (state, events):
-        events += declarations(state, names, who)
-        warnings = new_classes(state, [event.label for event in events])[1]
-    return Receipt(new_classes=[str(event.label) for event in events], warnings=warnings)
-
-
-def declarations(state: State, names: Iterable[object], who: str) -> list[Event]:
-    fresh: dict[str, str] = {}
-    for name in (checked_name(name, "class") for name in names):
-        _check_classification(state)
-        if not state.classes.named(name):
-            fresh.setdefault(key(name), name)
-    return [Event("add", who, label=name) for name in fresh.values()]
+        fresh: dict[str, str] = {}
+        for name in (checked_name(name, "class") for name in names):
+            _check_classification(state)
+            if not state.classes.declared(name):
+                fresh.setdefault(key(name), name)
+        added, warnings = new_classes(state, fresh.values())
+        events += [Event("add", who, label=name, reason=reason) for name in fresh.values()]
+    return Receipt(new_classes=added, warnings=warnings)
 
 
 def rename_class(ledger: Ledger, old: object, new: object, who: str) -> None:

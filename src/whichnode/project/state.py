@@ -178,8 +178,8 @@ class State:
         else:
             label = str(event.label) if self.regression else self.classes.use(str(event.label))
             votes[event.who] = event if label == event.label else event._replace(label=label)
-            if node in self.skips and self.skips[node].pop(event.who, None) and not self.skips[node]:
-                del self.skips[node]
+            if skips := {who: skip for who, skip in self.skips.pop(node, {}).items() if who != event.who}:
+                self.skips[node] = skips
         for vote in [] if self.regression else replaced:
             self.classes.release(str(vote.label))
         self._count(node)

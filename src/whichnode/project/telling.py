@@ -39,6 +39,9 @@ class Receipt:
     new_classes: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
 
+    def __add__(self, other: "Receipt") -> "Receipt":
+        return Receipt(**{name: value + getattr(other, name) for name, value in vars(self).items()})
+
 
 def replies_of(answers: Mapping[Any, Any] | Iterable[Reply]) -> list[Reply]:
     if not hasattr(answers, "items"):
@@ -159,9 +162,7 @@ def _checked(
             if reply.node not in graph.ids and not state.knows(reply.node):
                 raise InputError(f"The graph has no node {reply.node!r}. Its ids look like {graph.ids[0]!r}.")
             if label is not None:
-                reply = reply._replace(
-                    label=_number(label) if state.regression else checked_name(label, "class")
-                )
+                reply = reply._replace(label=checked_label(label, state))
             first = checked.setdefault((reply.node, str(reply.who)), reply)
             if first is not reply and key(str(state.value(first.label))) != key(
                 str(state.value(reply.label))
@@ -175,7 +176,9 @@ def _checked(
     return list(checked.values())
 
 
-def _number(label: Any) -> str:
+def checked_label(label: Any, state: State) -> str:
+    if not state.regression:
+        return checked_name(label, "class")
     try:
         if math.isfinite(number := float(label)):
             return repr(number)

@@ -1,0 +1,70 @@
+"""The options that say how to read a graph's files, which `init` and `update` share."""
+
+import csv
+import inspect
+from collections.abc import Callable
+from typing import Annotated, Any, TypeVar
+
+import typer
+
+Command = TypeVar("Command", bound=Callable[..., None])
+
+Edges = Annotated[
+    str | None, typer.Option(metavar="FILE", help="An edge table, or an .npz, GraphML or GEXF file.")
+]
+Nodes = Annotated[str | None, typer.Option(metavar="FILE", help="A node table.")]
+Features = Annotated[
+    str | None, typer.Option(metavar="FILE", help="An .npy file, or a JSON map of id to features.")
+]
+
+# The fields of whichnode.io.options.Options: (what stands after the flag, help).
+OPTIONS = {
+    "label_column": ("NAME", "The node column that holds labels you already have."),
+    "id_column": ("NAME", "The node column that holds the ids."),
+    "source_column": ("NAME", "The edge column for one end."),
+    "target_column": ("NAME", "The edge column for the other end."),
+    "weight_column": ("NAME", "The edge column that holds weights, or none."),
+    "ignore_columns": ("A,B", "Node columns to leave out."),
+    "text_columns": ("A,B", "Node columns to read as text."),
+    "category_columns": ("A,B", "Node columns to read as categories."),
+    "text_model": ("NAME", "A sentence-embedding model, in place of word counts."),
+    "neighbours": ("K", "With no edges, how many similar nodes to link each one to."),
+    "day_first": ("--day-first/--month-first", "How to read 01/02/2024, where the column does not show it."),
+    "edge_header": ("--edge-header/--no-edge-header", "Whether the edge table has a header."),
+    "node_header": ("--node-header/--no-node-header", "Whether the node table has a header."),
+    "edge_sheet": ("NAME", "The workbook's sheet of edges."),
+    "node_sheet": ("NAME", "The workbook's sheet of nodes."),
+    "encoding": ("NAME", "The text encoding, such as cp1252."),
+}
+
+
+def with_reading_options(command: Command) -> Command:
+    """Show Typer the OPTIONS in place of the command's `**reading`."""
+    *own, _ = inspect.signature(command).parameters.values()
+    for name, (shape, help) in OPTIONS.items():
+        kind: Any = (bool if "/" in shape else int if shape == "K" else str) | None
+        option = typer.Option(shape, help=help) if "/" in shape else typer.Option(metavar=shape, help=help)
+        own.append(
+            inspect.Parameter(
+                name, inspect.Parameter.KEYWORD_ONLY, default=None, annotation=Annotated[kind, option]
+            )
+        )
+    command.__signature__ = inspect.Signature(own)  # type: ignore[attr-defined]
+    return command
+
+
+def given(reading: dict[str, Any]) -> dict[str, Any]:
+    return {
+        name: split(value) if OPTIONS[name][0] == "A,B" else value
+        for name, value in reading.items()
+        if value is not None
+    }
+
+
+def split(names: str) -> list[str]:
+    """Names between commas. One that holds a comma is written in double quotes."""
+    return [
+        name.strip()
+        for name in next(csv.reader([" ".join(names.split())], skipinitialspace=True))
+        if name.strip()
+    ]

@@ -1,0 +1,141 @@
+"""Giving a project a new graph. Answers hang on ids, so all of them carry over."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from whichnode.arrays import Array, Matrix
+from whichnode.errors import InputError
+from whichnode.graph import Graph
+from whichnode.io.table import counted
+from whichnode.project import folder as files
+from whichnode.project.building import warm
+from whichnode.project.ledger import Ledger
+from whichnode.project.log import Event, StorageError, storing
+from whichnode.project.telling import checked_label, new_classes
+
+SURPRISE = 100  # how many nodes or edges must go before an update looks like a file of additions
+
+
+def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dict[str, Any], who: str) -> int:
+    """Returns how many of the `labels` were taken: those for nodes of which nothing was ever said."""
+    with storing(ledger.folder), files.alone(ledger.folder):
+        try:
+            with ledger.reading() as state:
+                settings = state.settings
+            held = {str(node): checked_label(label, state) for node, label in labels.items()}
+            graph.ids.positions(labels)
+            version = files.store_graph(ledger.folder, graph)
+            warm(files.open_graph(ledger.folder, version), settings)
+            with ledger.writing() as (state, events):
+                spoken = {event.node for event in state.events if event.kind not in ("ask", "draw")}
+                held = {node: label for node, label in held.items() if node not in spoken}
+                new_classes(state, held.values())
+                events.append(Event("update", who, detail=json.dumps({"graph": version, "reading": reading})))
+                events += [Event("answer", who, node, label, "imported") for node, label in held.items()]
+        finally:
+            with ledger.reading() as state:
+                current = state.settings["graph"]
+            files.drop_other_graphs(ledger.folder, current)
+    return len(held)
+
+
+def update_from_files(
+    ledger: Ledger, edges: Any, nodes: Any, features: Any, options: dict[str, Any], force: bool, who: str
+) -> list[str]:
+    from whichnode.io import read_dataset
+
+    with ledger.reading() as state:
+        reading = state.settings["reading"] | options
+    # A project made from a Graph in Python says nothing of its files: it has what its graph has.
+    had = set(reading.pop("files", ("edges", "nodes")))
+    given = {
+        name
+        for name, file in {"edges": edges, "nodes": nodes, "features": features}.items()
+        if file is not None
+    }
+    keep_edges = "edges" in had - given
+    overrides: dict[str, Any] = {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
+    if nodes is None and "label_column" not in options:
+        overrides["label_column"] = None
+    data = read_dataset(edges, nodes, features=features, **reading | overrides)
+    keep_nodes = given == {"edges"} and bool(had - given) and not data.graph.n_features
+    lacking = sorted(had - given - {"edges"})
+    if lacking and given != {"edges"} and "features" in had and not force:
+        raise InputError(
+            f"This project was made with --{lacking[0]} too, and nodes and features are read together. "
+            "Give both files, or pass --force to do without one."
+        )
+    try:
+        with ledger.reading() as state:
+            old = ledger.graph(state)
+    except StorageError:
+        if keep_edges or keep_nodes:
+            raise
+        old = data.graph
+    graph = (
+        _with_old_edges(data.graph, old)
+        if keep_edges
+        else _with_old_nodes(data.graph, old)
+        if keep_nodes
+        else data.graph
+    )
+    removed = len(set(old.ids).difference(map(str, graph.ids)))
+    if not force:
+        _check_replacement(old, graph, removed)
+
+    labels = data.labels if (reading | overrides).get("label_column") else {}
+    used = sorted(given | had if keep_nodes else given | (had & {"edges"}))
+    taken = update(ledger, graph, labels, reading | {"files": used}, who)
+    lines = [] if keep_edges or keep_nodes else data.summary.lines()
+    if keep_edges or keep_nodes:
+        lines += [f"Notice: {notice}" for notice in data.summary.notices if "no edges" not in notice]
+        lines.append(f"The project's own {'edges' if keep_edges else 'nodes'} were kept.")
+    lines.append(
+        f"The graph now has {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
+        f"{removed:,} removed) and {counted(graph.n_edges, 'edge')} ({old.n_edges:,} before). "
+        "Every answer is kept."
+    )
+    if labels:
+        lines.append(f"From the label column, {counted(taken, 'label')} for nodes that never had an answer.")
+    return lines
+
+
+def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
+    for noun, lost, total in (
+        ("nodes", removed, old.n_nodes),
+        ("edges", old.n_edges - new.n_edges, old.n_edges),
+    ):
+        if lost > max(SURPRISE, 0.75 * total):
+            raise InputError(
+                f"This would remove {lost:,} of the project's {total:,} {noun}. An update takes the whole "
+                "new file, old rows included, with ids as before. If the removal is meant, pass --force."
+            )
+
+
+def _with_old_edges(new: Graph, old: Graph) -> Graph:
+    position = {str(node): at for at, node in enumerate(new.ids)}
+    moved = np.array([position.get(node, -1) for node in old.ids])
+    adjacency = _square(old.adjacency, moved, new.n_nodes)
+    return Graph(adjacency, new.features, new.ids, columns=new.columns, scaled=new.scaled)
+
+
+def _with_old_nodes(new: Graph, old: Graph) -> Graph:
+    """The old nodes, followed by any new ends of edges, which have no features."""
+    from whichnode.io.features import in_rows
+
+    position = {node: at for at, node in enumerate(old.ids)}
+    moved = np.array([position.setdefault(str(node), len(position)) for node in new.ids])
+    size = len(position)
+    features = None if old.features is None else in_rows(old.features, np.arange(old.n_nodes), size)
+    columns = {name: [*cells, *[""] * (size - old.n_nodes)] for name, cells in old.columns.items()}
+    return Graph(_square(new.adjacency, moved, size), features, position, columns=columns, scaled=old.scaled)
+
+
+def _square(adjacency: Matrix, positions: Array, size: int) -> Matrix:
+    """Rows and columns moved to new positions; −1 drops a node."""
+    from whichnode.io.features import in_rows
+
+    return in_rows(in_rows(adjacency, positions, size).T, positions, size)

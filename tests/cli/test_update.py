@@ -1,0 +1,76 @@
+import dataclasses
+import json
+from pathlib import Path
+
+import numpy as np
+
+from whichnode import Project, read_graph
+from whichnode.cli.reading import OPTIONS
+from whichnode.io.options import Options
+
+
+def edit(name, without=None, add=()):
+    lines = [line for line in Path(name).read_text("utf-8").splitlines() if not (without and without in line)]
+    Path(name).write_text("\n".join([*lines, *add]) + "\n", "utf-8")
+
+
+def edges(graph):
+    return {(graph.ids[a], graph.ids[b]) for a, b in zip(*graph.adjacency.nonzero(), strict=True)}
+
+
+def test_new_files_replace_the_graph_and_every_answer_stays(run, shop):
+    run("correct shop P0001 garden"), run("correct shop P0002 pets")
+    (asked,) = run("ask shop -n 1").ids
+    for node in ("P0001", asked):
+        edit("nodes.csv", node), edit("edges.csv", node)
+    edit("nodes.csv", add=["NEW,Large dog lead,9.00"]), edit("edges.csv", add=["NEW,P0002"])
+    assert "1 new, 2 removed" in run("update shop --edges edges.csv --nodes nodes.csv").err
+    Path("late.csv").write_text(f"id,label\n{asked},office\n")
+    run("tell shop late.csv")
+    facts = json.loads(run("status shop --json").out)
+    assert (facts["nodes"], facts["labelled"], facts["removed"]) == (599, 1, 2)
+    assert run("export shop").ids == ["P0001", "P0002", asked]
+    assert run("predict shop").rows[-1]["id"] == "NEW"
+
+
+def test_new_nodes_alone_keep_the_edges(run, shop):
+    before = edges(Project("shop").graph)
+    edit("nodes.csv", "P0001", ["NEW,Large dog lead,9.00"])
+    run("update shop --nodes nodes.csv")
+    graph = Project("shop").graph
+    assert edges(graph) == {pair for pair in before if "P0001" not in pair}
+    assert graph.columns["title"][graph.ids.find("NEW")] == "Large dog lead"
+
+
+def test_new_edges_alone_keep_the_nodes(run, shop):
+    before = read_graph("edges.csv", "nodes.csv").features
+    edit("edges.csv", "P0001", ["NEW,P0002"])
+    run("update shop --edges edges.csv")
+    graph, expected = Project("shop").graph, read_graph("edges.csv", "nodes.csv")
+    assert graph.ids == expected.ids and edges(graph) == edges(expected)
+    features = graph.features @ np.eye(graph.n_features)
+    assert np.allclose(features[:600], before @ np.eye(graph.n_features)) and not features[600].any()
+    assert list(graph.columns["title"]) == list(expected.columns["title"])
+
+
+def test_a_file_of_additions_is_not_taken_for_the_whole_graph(run, shop):
+    Path("more.csv").write_text("id,title,price\nNEW,Large dog lead,9.00\nNEWER,Small tent,5.00\n")
+    assert "600 of the project's 600 nodes" in run("update shop --nodes more.csv", fails=True).err
+    assert Project("shop").graph.n_nodes == 600
+    run("update shop --nodes more.csv --force")
+    assert Project("shop").graph.n_nodes == 2
+
+
+def test_options_are_remembered_and_held_labels_never_replace_answers(run):
+    Path("nodes.csv").write_text("code,kind,secret,size\na,shop,1,1\nb,bot,5,2\nc,,3,4\n")
+    run("init p --nodes nodes.csv --id-column code --label-column kind --ignore-columns secret")
+    run("correct p a agency")
+    edit("nodes.csv", add=["d,bot,7,3"])
+    run("update p --nodes nodes.csv")
+    project = Project("p")
+    assert project.labels() == {"a": "agency", "b": "bot", "d": "bot"}
+    assert list(project.graph.columns) == ["size"] and project.graph.degrees.min() > 0
+
+
+def test_every_reading_option_is_on_the_command_line():
+    assert {*OPTIONS, "regression"} == {field.name for field in dataclasses.fields(Options)}
