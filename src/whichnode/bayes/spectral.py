@@ -38,6 +38,22 @@ def eigenbasis(graph: Graph, size: int, *, by_size: bool = True) -> Eigenbasis:
     return Eigenbasis(**graph.cache.arrays(key, lambda: _assemble(graph, min(size, graph.n_nodes), by_size)))
 
 
+def regularised_eigenbasis(graph: Graph, size: int) -> Eigenbasis:
+    """The smallest pairs of I − (D + τ)^-½ A (D + τ)^-½, τ being the mean degree (Qin and Rohe 2013).
+
+    τ keeps the vectors from gathering on small components and dangling trees, so they make better features.
+    """
+
+    def solve() -> dict[str, Array]:
+        from whichnode.graph.operators import scaled
+
+        root = np.sqrt(graph.degrees + (graph.degrees.mean() or 1))
+        values, vectors = _smallest(scaled(graph.adjacency, 1 / root, 1 / root), size, root)
+        return {"values": values, "vectors": np.ascontiguousarray(vectors, np.float32)}
+
+    return Eigenbasis(**graph.cache.arrays(f"eigenbasis-1-{size}-regularised", solve))
+
+
 def _assemble(graph: Graph, size: int, by_size: bool) -> dict[str, Array]:
     from whichnode.graph.operators import normalised_adjacency
 
@@ -49,7 +65,11 @@ def _assemble(graph: Graph, size: int, by_size: bool) -> dict[str, Array]:
     pairs = []
     for component, share in zip(largest[shares > 0], shares[shares > 0], strict=True):
         nodes = np.flatnonzero(graph.components == component)
-        values, vectors = _smallest(_within(hat, nodes), int(share), np.sqrt(graph.degrees[nodes] + 1))
+        null = np.sqrt(graph.degrees[nodes] + 1)
+        values, vectors = np.zeros(1), (null / np.linalg.norm(null))[:, None]
+        if share > 1:
+            values, vectors = _smallest(_within(hat, nodes), int(share), null)
+            values[0] = 0
         pairs += [(value, nodes, vector) for value, vector in zip(values, vectors.T, strict=True)]
     pairs = sorted(pairs, key=lambda pair: pair[0])[:size]
     columns = np.zeros((size, graph.n_nodes), np.float32)
@@ -74,24 +94,21 @@ def _within(hat: Sparse, nodes: Array) -> Sparse:
     return type(rows)((rows.data, rank[rows.indices], rows.indptr), shape=(len(nodes), len(nodes)))
 
 
-def _smallest(hat: Sparse, size: int, null: Array) -> tuple[Array, Array]:
-    """The smallest pairs of one connected component, whose first eigenvector is known to lie along `null`."""
-    if size == 1:
-        return np.zeros(1), (null / np.linalg.norm(null))[:, None]
-    if len(null) <= max(DENSE_NODES, 3 * size):
-        values, vectors = np.linalg.eigh(np.eye(len(null)) - hat.toarray())
+def _smallest(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
+    """The smallest pairs of I − hat, whose eigenvalues lie from 0 to 2, given a guess at the first vector."""
+    if len(first) <= max(DENSE_NODES, 3 * size):
+        values, vectors = np.linalg.eigh(np.eye(len(first)) - hat.toarray())
     else:
-        values, vectors = _subspace_iteration(hat, size, null)
-    values[0] = 0
+        values, vectors = _subspace_iteration(hat, size, first)
     return values[:size].clip(min=0), vectors[:, :size]
 
 
-def _subspace_iteration(hat: Sparse, size: int, null: Array) -> tuple[Array, Array]:
+def _subspace_iteration(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     """Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky 2006)."""
     width = size + max(size // 4, 8)
-    block = np.random.default_rng(0).standard_normal((len(null), width), np.float32)
-    block[:, 0] = null
-    left = int(np.clip(WORK / ((hat.nnz + 4 * len(null)) * width), *PRODUCTS))
+    block = np.random.default_rng(0).standard_normal((len(first), width), np.float32)
+    block[:, 0] = first
+    left = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS))
     cut = 0.7
     for _ in track(range(left), "Finding eigenvectors, pass", total=0):
         degree = min(left, math.ceil(math.acosh(GROWTH) / math.acosh((2 + cut) / (2 - cut))))

@@ -4,7 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, row_blocks, unit_rows
-from whichnode.bayes.spectral import eigenbasis
+from whichnode.bayes.spectral import regularised_eigenbasis
 from whichnode.graph import Graph
 from whichnode.graph.operators import normalised_adjacency, scaled
 
@@ -23,7 +23,8 @@ def inputs(graph: Graph) -> Matrix:
     def build() -> Matrix:
         x = graph.features
         if x is None:
-            return unit_rows(eigenbasis(graph, EIGENVECTORS).vectors)
+            basis = regularised_eigenbasis(graph, EIGENVECTORS)
+            return unit_rows(basis.vectors * ((1 - basis.values).clip(min=0) ** 2).astype(np.float32))
         if graph.n_features <= FEW_COLUMNS:  # measurements in units of their own, where length matters
             x = dense(x) - dense(x).mean(axis=0, dtype=float)
             return (x / np.maximum(x.std(axis=0), 1e-12) / graph.n_features**0.5).astype(np.float32)
@@ -74,7 +75,7 @@ class Smoothed:
 
 
 def embedding(graph: Graph) -> Array:
-    """Z, centred and on its leading axes, as a dense array narrow enough to measure distances and to cluster."""
+    """Z, centred and on its leading axes: dense, and narrow enough to measure distances and to cluster."""
 
     def build() -> dict[str, Array]:
         from sklearn.utils.extmath import randomized_svd
