@@ -75,7 +75,7 @@ def test_a_node_is_worth_less_the_more_is_known():
 
 
 def test_a_graph_without_features_relies_on_its_edges():
-    assert Assessment(Learner(planted(features=0)[0])).relies_on == "the edges alone 100%"
+    assert Assessment(Learner(planted(features=0)[0])).relies_on == "the edges alone (100%)"
 
 
 @pytest.mark.filterwarnings("error")

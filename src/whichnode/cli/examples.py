@@ -14,8 +14,15 @@ def demo(
     output: Annotated[
         Path, typer.Option("-o", "--output", metavar="FILE", help="Where to save the learning curve.")
     ] = Path("whichnode-demo.png"),
+    serve: Annotated[bool, typer.Option("--serve", help="Label the digits yourself, on the page.")] = False,
+    port: Annotated[int | None, typer.Option(min=0, max=65535, help="The page's port.")] = None,
 ) -> None:
     """Run the whole job on handwritten digits, beside random picks."""
+    if serve:
+        from whichnode.cli.serve import serve_digits
+
+        serve_digits(port)
+        return
     from whichnode.examples.demo import draw, learning_curves
     from whichnode.examples.digits import load_digits
 

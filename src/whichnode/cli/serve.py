@@ -1,6 +1,9 @@
 """The command that starts the labelling page."""
 
 import webbrowser
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Thread
 from typing import Annotated
 
 import typer
@@ -32,7 +35,7 @@ def serve(
         if not guard.is_loopback(host):
             note("Other machines can reach this port, and the traffic is not encrypted.")
         if browser:
-            webbrowser.open(address)
+            Thread(target=webbrowser.open, args=[address], daemon=True).start()  # some browsers block
 
     with Project(folder) as project:
         server.serve(
@@ -45,3 +48,15 @@ def serve(
             audit_share=audit_share,
             picture=picture,
         )
+
+
+def serve_digits(port: int | None) -> None:
+    """The page on the handwritten digits, in a project that lasts as long as the server."""
+    from whichnode.examples.digits import load_digits
+
+    digits = load_digits()
+    with TemporaryDirectory() as scratch:
+        folder = Path(scratch) / "digits"
+        Project.create(folder, digits.graph, classes=sorted(set(digits.truth.values()))).close()
+        note("This is a practice project: its answers are thrown away when the server stops.")
+        serve(folder, port, picture=digits.images.shape[2], browser=True)

@@ -73,7 +73,8 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     return {
         "Error" if regression else "Accuracy": f"\n{'':11}".join(lines),
         "Advice": facts["advice"]["reason"],
-        "Suspects": facts["suspects"] and f"{facts['suspects']:,}; `whichnode suspects` lists them",
+        "Suspects": facts["suspects"]
+        and f"{counted(facts['suspects'], 'likely slip')}; see `whichnode suspects`",
         "Relies on": facts["labelled"] and facts["relies_on"],
     }
 

@@ -60,12 +60,13 @@ class Cards:
             beyond = _spread(beyond[~np.isin(beyond, answered) & (beyond != position)], BEYOND)
             known = {
                 "label": self._known.get(neighbour),
+                "degree": len(around),
                 "beyond": [self._known[at] for at in beyond.tolist()],
             }
             described.append(self.brief(graph.ids[neighbour]) | known)
         return {
             "degree": len(neighbours),
-            "known": Counter(self._known[at] for at in answered.tolist()).most_common(8),
+            "known": Counter(self._known[at] for at in answered.tolist()).most_common(4),
             "shown": described,
             "links": links,
         }

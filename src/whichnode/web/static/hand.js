@@ -24,7 +24,7 @@ export async function topUp() {
   const order = new Set([...hand.cards.map((card) => card.node), ...fresh.keys()]);
   hand.cards = [...order].map((node) => kept.find((card) => card.node === node) ?? fresh.get(node)).filter(Boolean);
   hand.exhausted = cards.length === 0;
-  learn(project);
+  if (!played.size) learn(project);
   announce("hand");
   if (played.size) topUp();
 }

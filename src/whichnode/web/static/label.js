@@ -9,6 +9,7 @@ import { flushed, post } from "./outbox.js";
 import { insist, learn, listen, session } from "./session.js";
 
 const box = byId("typed");
+const hasKeyboard = matchMedia("(hover)").matches;
 const given = []; // what undo takes back, latest last
 let revisit = null; // { card, back } while a node is open for a second look
 let drawn;
@@ -58,12 +59,13 @@ function drawDesk() {
   buttons[selected]?.scrollIntoView({ block: "nearest" });
   byId("choices").classList.toggle("many", classes.size > 12);
   box.placeholder = box.ariaLabel = regression ? "Type a number, then Enter"
-    : !classes.size ? "Type the first class, then Enter" : `${typing ? "Type" : "Press /"} to find or add a class`;
+    : !classes.size ? "Type the first class, then Enter"
+    : typing || !hasKeyboard ? "Find or add a class" : "Press / to find or add a class";
   box.inputMode = regression ? "decimal" : "text";
   byId("skip").firstChild.textContent = typing ? "→" : "s";
   byId("undo").firstChild.textContent = typing ? "←" : "u";
   byId("undo").disabled = !given.length;
-  if ((typing || !classes.size) && document.activeElement === document.body && matchMedia("(hover)").matches) box.focus();
+  if ((typing || !classes.size) && document.activeElement === document.body && hasKeyboard) box.focus();
 }
 
 function clearBox() {
@@ -85,6 +87,7 @@ function answer(label) {
   say(named(card), label === null ? " skipped" : [" is ", chip(label)]);
   clearBox();
   play(card.node);
+  scrollTo(0, 0);
   if (revisit) [location.hash, revisit.card] = [revisit.back, null];
   draw();
 }

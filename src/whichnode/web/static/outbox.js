@@ -38,7 +38,7 @@ async function send() {
     const outcome = await insist("saving", action, reply).catch((refusal) => ({ refusal }));
     localStorage.removeItem(key);
     waiting.shift();
-    if (outcome.project) learn(outcome.project);
+    if (outcome.project && !waiting.length) learn(outcome.project);
     announce("sent", { action, reply, ...outcome });
     announce("outbox");
   }

@@ -1,7 +1,7 @@
 // Where the project stands: progress, accuracy, whether to stop, the classes, and the map.
 
 import { byId, fill, html, muted, panel } from "./dom.js";
-import { chip, count, percent, quantity } from "./format.js";
+import { chip, count, look, percent, quantity } from "./format.js";
 import { hand } from "./hand.js";
 import { mapView, spotlight } from "./map.js";
 import { flushed } from "./outbox.js";
@@ -17,7 +17,7 @@ const bar = (from, to, point) =>
     point !== undefined && html("i", { style: { left: `${100 * point}%` } }));
 
 function progress({ labelled, nodes, skipped, conflicts, suspects }) {
-  const open = [[suspects, "suspect answer"], [conflicts, "conflict"], [skipped, "skip"]].filter(([n]) => n);
+  const open = [[suspects, "likely slip"], [conflicts, "conflict"], [skipped, "skip"]].filter(([n]) => n);
   return panel("progress", "Progress",
     figure(count(labelled), html("small", {}, ` of ${count(nodes, "node")} answered`)),
     bar(0, labelled / nodes),
@@ -49,14 +49,17 @@ function advice({ advice: { stop, reason }, relies_on }) {
     muted(`The model relies on ${relies_on}.`));
 }
 
-function classes(status) {
+/** The answers of each class, and its share of the map's sample once that is there. */
+function classes(status, points = []) {
   const counts = Object.entries(status.classes).sort((a, b) => b[1] - a[1]);
   const row = ([label, n]) => {
     const [on, off] = [() => spotlight(label), () => spotlight(null)];
-    return html("li", { tabindex: 0, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off },
-      chip(label), bar(0, n / (counts[0][1] || 1)), html("span", {}, count(n)));
+    return html("li", { tabindex: 0, style: { "--accent": look(label).colour }, onmouseenter: on, onfocus: on, onmouseleave: off, onblur: off },
+      chip(label), bar(0, n / (counts[0][1] || 1)), html("span", {}, count(n)),
+      html("small", {}, points.length > 0 && percent(points.filter((point) => point.label === label).length / points.length)));
   };
-  return panel("classes", "Answers by class", counts.length ? html("ul", {}, counts.map(row)) : muted("No class yet."));
+  return panel("classes", ["Classes", html("small", {}, "answers, and share of the map")],
+    counts.length ? html("ul", {}, counts.map(row)) : muted("No class yet."));
 }
 
 export async function showOverview() {
@@ -64,5 +67,7 @@ export async function showOverview() {
   await flushed();
   const status = await insist("fetching", "status");
   fill(byId("overview"), progress(status), estimate(status), advice(status), map, !session.project.regression && classes(status));
-  fill(map.lastChild, mapView(await insist("fetching", "map")));
+  const atlas = await insist("fetching", "map");
+  fill(map.lastChild, mapView(atlas));
+  document.querySelector(".classes")?.replaceWith(classes(status, atlas.points));
 }
