@@ -21,7 +21,7 @@ from whichnode.io.arrow import as_text, is_among, joined, packed
 from whichnode.io.columns import read_columns, readable
 from whichnode.io.edges import Edges, edge_table, header_is_an_edge, read_edges
 from whichnode.io.features import Block, combine, in_rows
-from whichnode.io.files import File
+from whichnode.io.files import File, is_location
 from whichnode.io.join import place
 from whichnode.io.limits import check_limit
 from whichnode.io.matrix_files import Archive, FeatureRows, read_archive, read_feature_rows
@@ -33,9 +33,11 @@ from whichnode.io.table import Column, Table, counted, listed
 
 
 class Assembly:
-    """`read` gathers the parts, and `graph` makes them one. `labels` and `test` are by node position."""
+    """Gathers the parts, which `graph` makes one. `labels` and `test` are by node position."""
 
-    def __init__(self, options: Options) -> None:
+    def __init__(self, edges: Any, nodes: Any, features: Any, options: Options) -> None:
+        if edges is None and nodes is None and features is None:
+            raise InputError("There is nothing to read. Give an edge file, a node file, or both.")
         self.options, self.summary = options, Summary()
         self.labels: dict[int, Any] = {}
         self.test: Array | None = None
@@ -44,8 +46,10 @@ class Assembly:
         self._adjacency: Sparse | None = None
         self._blocks: list[Block] = []
         self._columns: dict[str, Column] = {}
+        edges, nodes = (File(each, options.encoding) if is_location(each) else each for each in (edges, nodes))
+        self._read(edges, nodes, features)
 
-    def read(self, edges: Any, nodes: Any, features: Any) -> None:
+    def _read(self, edges: Any, nodes: Any, features: Any) -> None:
         options = self.options
         given = [] if features is None else [read_feature_rows(features, options.encoding)]
         if nodes is not None:
@@ -141,7 +145,7 @@ class Assembly:
         known = len(self._ids)
         self._ids, positions = place(self._ids, edges.ids)
         check_limit("nodes", len(self._ids), edges.table.name)
-        ends = positions[edges.ends]
+        ends = positions.take(edges.ends) if known else edges.ends
         if known and len(self._ids) > known:
             name = nodes.table.name if nodes else given[0].name
             unknown = self._ids[known : known + 3].to_pylist()

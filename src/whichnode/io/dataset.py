@@ -5,10 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io.assembly import Assembly
-from whichnode.io.files import File, is_location
 from whichnode.io.options import Options
 from whichnode.io.summary import Summary
 
@@ -32,12 +30,7 @@ def read_dataset(edges: Any = None, nodes: Any = None, *, features: Any = None, 
         features: An .npy or .npz file or a matrix, in the nodes' order; or a JSON file or a mapping, by id.
         options: See `whichnode.io.options.Options`.
     """
-    if edges is None and nodes is None and features is None:
-        raise InputError("There is nothing to read. Give an edge file, a node file, or both.")
-    chosen = Options(**options)
-    assembly = Assembly(chosen)
-    edges, nodes = (File(each, chosen.encoding) if is_location(each) else each for each in (edges, nodes))
-    assembly.read(edges, nodes, features)
+    assembly = Assembly(edges, nodes, features, Options(**options))
     graph, summary = assembly.graph(), assembly.summary
     labels = dict(zip(graph.ids.at(assembly.labels), assembly.labels.values(), strict=True))
     summary.nodes, summary.edges, summary.features = graph.n_nodes, graph.n_edges, graph.n_features
@@ -53,4 +46,4 @@ def read_dataset(edges: Any = None, nodes: Any = None, *, features: Any = None, 
 
 def read_graph(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Graph:
     """The graph of `read_dataset`, which takes the same arguments and also tells what it understood."""
-    return read_dataset(edges, nodes, features=features, **options).graph
+    return Assembly(edges, nodes, features, Options(**options)).graph()

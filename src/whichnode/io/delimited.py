@@ -29,11 +29,9 @@ def read_delimited(name: str, data: bytes, known: Collection[str], header: bool 
         separator = _find_separator(data, known)
     head = list(islice(_rows(name, data, separator), HEAD_ROWS))
     layout = find_layout(name, head, known, header, spaced=separator == " ")
-    if len(data) > SMALL_BYTES:
-        check_memory(3 * len(data), f"Reading {name}")
-        if (table := _read_regular(name, data, separator, layout)) is not None:
-            return table
-    return table_of_rows(name, list(_rows(name, data, separator)), layout, "line", separator)
+    if len(data) > SMALL_BYTES and (table := _read_large(name, data, separator, layout)) is not None:
+        return table
+    return table_of_rows(name, _rows(name, data, separator), layout, "line", separator)
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -113,46 +111,16 @@ def _find_separator(data: bytes, known: Collection[str]) -> str:
     return best if merits[best] >= (False, 0.3) else "\x1f"
 
 
-def _read_regular(name: str, data: bytes, separator: str, layout: Layout) -> Table | None:
-    """The table, by Arrow's parser; None if the file has anything that only the careful reader handles."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-    from pyarrow import csv as arrow_csv
+def _read_large(name: str, data: bytes, separator: str, layout: Layout) -> Table | None:
+    from whichnode.io.regular import read_regular
 
-    from whichnode.io.arrow import buffers
-
-    width = len(layout.names)
-    start = sum(
-        len(line[0]) for line in islice(re.finditer(rb"[^\r\n]*(?:\r\n?|\n)", data), layout.start - 1)
-    )
-    if b'"' in data and f'{separator} "'.encode() in data:
-        return None
-    keys = [str(number) for number in range(width)]
-    block = LIMITS["characters in a cell"] // 2 if width < 50 else 1 << 24
-    try:
-        columns = arrow_csv.read_csv(
-            pa.BufferReader(pa.py_buffer(data)[start:]),
-            arrow_csv.ReadOptions(column_names=keys, block_size=block),
-            arrow_csv.ParseOptions(delimiter=separator),
-            arrow_csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
-        ).columns
-    except pa.ArrowInvalid:
-        return None
-    for number, column in enumerate(columns):
-        # As signed bytes, spaces, line ends and all that is not ASCII lie at or below 32.
-        if any(buffers(chunk)[0].view("int8").min(initial=33) <= 32 for chunk in column.chunks if len(chunk)):
-            if pc.any(pc.match_substring_regex(column, "[\r\n]")).as_py():
-                return None
-            columns[number] = pc.utf8_trim_whitespace(column)
-    first = columns[0]
-    odd = pc.is_in(first, pa.array(["", layout.names[0]]))
-    if b"#" in data or b"%" in data:
-        odd = pc.or_(odd, pc.match_substring_regex(first, "^[#%]+( |$)"))
-    if pc.any(odd).as_py():
+    check_memory(3 * len(data), f"Reading {name}")
+    if (columns := read_regular(data, separator, layout)) is None:
         return None
 
     def line(row: int) -> int:
-        rows = (each for each in _rows(name, data, separator) if each.line >= layout.start)
-        return layout.header_line if row < 0 else next(islice(rows, row, None)).line
+        if row < 0:
+            return layout.header_line
+        return next(islice(layout.data_rows(_rows(name, data, separator), separator), row, None)).line
 
     return Table(name, layout.names, columns, line, "line", layout.header, False, separator, layout.notices)

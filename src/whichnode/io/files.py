@@ -18,7 +18,9 @@ from whichnode.io.limits import check_memory, memory
 Location: TypeAlias = str | os.PathLike[str]
 
 _UNPACK: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ENCODINGS = "ascii utf-8 utf-8-sig utf-16 utf-16-le cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 gb18030 cp949 big5"
+_ENCODINGS = (  # Unicode, and the code pages in which Excel saves CSV
+    "utf-8 utf-8-sig utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 gb18030 cp949 big5"
+)
 
 
 def is_location(source: Any) -> bool:
@@ -64,6 +66,8 @@ class File:
     @cached_property
     def utf8(self) -> bytes:
         """The text in UTF-8, without a byte-order mark."""
+        if not self.encoding and self.data.isascii():  # then it is UTF-8 as it stands
+            return self.data
         import chardet
 
         encoding = (
@@ -75,8 +79,6 @@ class File:
                 compat_names=False,
             )["encoding"]
         )
-        if encoding in ("ascii", "utf-8") and not self.encoding:
-            return self.data
         try:
             text = self.data.decode(encoding or "utf-8")
         except (UnicodeError, LookupError) as error:

@@ -1,27 +1,107 @@
-"""From the ids at the ends of edges to node positions."""
+"""From the ids at the ends of edges to node positions.
+
+A hash table of strings takes longer over 20 million ends than parsing their file does. So each id becomes a
+64-bit key, and the keys are sorted and looked up as arrays, chunk by chunk on all cores.
+"""
+
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.arrays import Array
-from whichnode.io.arrow import distinct, joined
+from whichnode.io.arrow import buffers, distinct, joined
 from whichnode.io.table import Column
+
+_ODD = 0x9E3779B97F4A7C15  # multiplying by it spreads every bit of a key over the high ones
 
 
 def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
-    """Two rows of numbers for the ends, and the distinct ids that they stand for."""
-    numbers, ids = distinct(joined(sources, targets))
-    return numbers.reshape(2, -1), ids
+    """The distinct ids, and two rows that give each end as a position among them.
+
+    Ids are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
+    """
+    ends = joined(sources, targets)
+    if not len(ends):
+        return np.empty((2, 0), np.int32), ends
+    chunks = [chunk for chunk in ends.chunks if len(chunk)]
+    starts = np.cumsum([0, *map(len, chunks)])
+    keys, numbers = np.empty(len(ends), np.uint64), np.empty(len(ends), np.int32)
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        parts = np.split(numbers, starts[1:-1])
+        longest = max(threads.map(_fill_keys, chunks, np.split(keys, starts[1:-1])))
+        halves = threads.map(_sorted_distinct, keys.reshape(2, -1))
+        index = _Index(_sorted_distinct(np.concatenate(list(halves))))
+        rows = np.empty(len(index.keys), np.uint32)
+
+        def look_up(start: int, stop: int) -> None:
+            numbers[start:stop] = found = index.find(keys[start:stop])
+            rows[found] = np.arange(start, stop, dtype=np.uint32)  # any row that has the id will do
+
+        list(threads.map(look_up, starts[:-1], starts[1:]))
+        ids = ends.take(rows).combine_chunks()
+        if longest > 8:  # the keys are hashes: in no order, and two ids might share one
+            if not all(threads.map(lambda chunk, part: ids.take(part).equals(chunk), chunks, parts)):
+                numbers, ids = distinct(ends)
+            by = pa.table([pc.binary_length(ids), ids], names=["size", "id"])
+            order = np.asarray(pc.sort_indices(by, [("size", "ascending"), ("id", "ascending")]))
+            numbers, ids = np.argsort(order).astype(np.int32).take(numbers), ids.take(order)
+    return numbers.reshape(2, -1), joined(ids)
 
 
 def place(known: Column, others: Column) -> tuple[Column, Array]:
-    """All ids, and the positions of the distinct `others` among them.
+    """The known ids and then the rest of `others`, and the position of each of `others` among them."""
+    positions = pc.index_in(others, known.combine_chunks()).fill_null(-1).to_numpy().copy()
+    new = positions < 0
+    positions[new] = np.arange(len(known), len(known) + np.count_nonzero(new))
+    return joined(known, others.filter(new)), positions
 
-    Those that are not known come last, shorter ones first, so that 9 is before 10 whatever the rows' order.
-    """
-    positions = np.array(pc.index_in(others, known.combine_chunks()).fill_null(-1))
-    new = np.flatnonzero(positions < 0)
-    new = new[np.asarray(pc.sort_indices(others.take(new)))]
-    new = new[np.argsort(np.asarray(pc.binary_length(others))[new], kind="stable")]
-    positions[new] = np.arange(len(known), len(known) + len(new))
-    return joined(known, others.take(new)), positions
+
+def _fill_keys(chunk: Column, keys: Array) -> int:
+    """An id of up to 8 bytes is its own key, and a longer one is hashed. Returns the greatest length."""
+    data, bounds = buffers(chunk)
+    padded = np.concatenate([data, np.zeros(8, np.uint8)])
+    word_at: Array = np.ndarray(len(data) + 1, ">u8", padded, strides=(1,))
+    starts, sizes = bounds[:-1], np.diff(bounds)
+
+    def words(starts: Array, sizes: Array) -> Array:
+        return np.asarray(word_at[starts] >> (64 - 8 * np.minimum(sizes, 8)).astype(np.uint8))
+
+    keys[:] = words(starts, sizes)
+    for offset in range(8, sizes.max(), 8):
+        rows = slice(None) if sizes.min() > offset else np.flatnonzero(sizes > offset)
+        mixed = keys[rows] * np.uint64(_ODD)
+        mixed ^= mixed >> np.uint64(32)
+        keys[rows] = mixed * np.uint64(_ODD) + words(starts[rows] + offset, sizes[rows] - offset)
+    return int(sizes.max())
+
+
+def _sorted_distinct(keys: Array) -> Array:
+    keys = np.sort(keys)
+    return np.asarray(keys[np.concatenate([[True], keys[1:] != keys[:-1]])])
+
+
+class _Index:
+    """Positions of distinct keys. Keys that lose their slot in one table go on to the next, smaller one."""
+
+    def __init__(self, keys: Array) -> None:
+        self.keys = keys
+        self._tables: list[Array] = []
+        left = np.arange(len(keys), dtype=np.int32)
+        while len(left):
+            self._tables.append(table := np.zeros(2 << len(left).bit_length(), np.int32))
+            slots = self._slots(keys[left], len(self._tables) - 1)
+            table[slots] = left
+            left = left[table[slots] != left]
+
+    def find(self, keys: Array, level: int = 0) -> Array:
+        found = self._tables[level].take(self._slots(keys, level))
+        if len(missed := np.flatnonzero(self.keys.take(found) != keys)):
+            found[missed] = self.find(keys[missed], level + 1)
+        return np.asarray(found)
+
+    def _slots(self, keys: Array, level: int) -> Array:
+        slots = keys * np.uint64(pow(_ODD, level + 1, 2**64))
+        slots >>= np.uint64(65 - len(self._tables[level]).bit_length())
+        return np.asarray(slots.view(np.int64))

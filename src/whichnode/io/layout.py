@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
@@ -54,6 +54,13 @@ class Layout:
     start: int
     notices: list[str]
 
+    def data_rows(self, rows: Iterable[Row], separator: str) -> Iterator[Row]:
+        """Less comments, which only text files have, and the headers of files that were joined."""
+        for row in rows:
+            comment = separator and row.is_comment(len(self.names))
+            if row.line >= self.start and not comment and (self.header != "named" or row.cells != self.names):
+                yield row
+
 
 def usual_width(rows: Sequence[Row]) -> int:
     widths = Counter(len(row.cells) for row in [row for row in rows if not row.marked] or rows)
@@ -103,12 +110,10 @@ def find_layout(
     return Layout(first.cells, header, first.line, first.line + 1, notices)
 
 
-def table_of_rows(name: str, rows: Sequence[Row], layout: Layout, unit: str, separator: str = "") -> Table:
+def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, separator: str = "") -> Table:
     """Short rows end in gaps. A row longer than the header is refused, since its cells have shifted."""
     names, width = layout.names, len(layout.names)
-    rows = [row for row in rows if row.line >= layout.start and not (separator and row.is_comment(width))]
-    if layout.header == "named":  # files that were joined repeat their header
-        rows = [row for row in rows if row.cells != names]
+    rows = list(layout.data_rows(rows, separator))
     if rows and all(len(row.cells) == width + 1 and row.cells[-1] for row in rows) and len(rows) > 2:
         names, width = ["", *names], width + 1  # R gives its row names no header
     for row in rows:
