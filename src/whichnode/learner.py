@@ -46,7 +46,9 @@ class Learner:
             raise InputError(f"The task must be 'classification' or 'regression', not {task!r}.")
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
-        self.graph, self.seed, self.task = graph, int(seed), task
+        self.graph: Graph = graph
+        self.seed: int = int(seed)
+        self.task: Task = task
         self.strategy = STRATEGIES.create(strategy) if isinstance(strategy, str) else strategy
         if isinstance(self.strategy, type) or not isinstance(self.strategy, Strategy):
             raise InputError(

@@ -5,8 +5,9 @@ from typing import Annotated, Any
 
 import typer
 
-from whichnode.cli.common import Folder, Output, counted, note
+from whichnode.cli.common import Folder, Output, note
 from whichnode.io.sheets import batch_rows, write_sheet
+from whichnode.io.table import counted
 from whichnode.project import Project, trust
 
 
