@@ -56,7 +56,7 @@ def test_a_mistake_names_its_line_and_changes_nothing(run, shop):
     assert "whichnode init" in run("ask nowhere", fails=True).err
     assert "project already" in run("init shop --edges missing.csv", fails=True).err
     assert "doctor-plus" in run("init new --edges missing.csv --strategy best", fails=True).err
-    assert "nowhere" in run("predict shop -o nowhere/out.csv", fails=True).err
+    assert "nowhere" in run("audit shop -o nowhere/out.csv", fails=True).err
     assert len(run("history shop").rows) == 1 and not Path("new").exists()
 
 

@@ -54,12 +54,13 @@ def test_a_batch_can_be_piped_back(run, shop):
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
 @pytest.mark.parametrize("command", ["ask", "predict"])
-def test_output_to_a_full_disk_ends_in_one_message(run, shop, command):
+def test_output_to_a_full_disk_ends_in_one_message(run, shop, command, monkeypatch):
+    monkeypatch.delenv("PYTHONUNBUFFERED", raising=False)
     with Path("/dev/full").open("w") as full:
         done = python(
             "-m", "whichnode", command, "shop", capture_output=False, stdout=full, stderr=subprocess.PIPE
         )
-    assert done.returncode == 1 and done.stderr == "Error: the output: No space left on device.\n"
+    assert done.returncode == 1 and done.stderr == "Error: No space left on device.\n"
 
 
 def test_a_built_wheel_runs_outside_the_checkout(tmp_path):

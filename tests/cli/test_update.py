@@ -53,6 +53,12 @@ def test_new_edges_alone_keep_the_nodes(run, shop):
     assert list(graph.columns["title"]) == list(expected.columns["title"])
 
 
+def test_features_from_a_file_are_not_dropped_unawares(run, shop):
+    np.save("features.npy", np.random.default_rng(0).random((600, 4)))
+    run("update shop --nodes nodes.csv --features features.npy")
+    assert "--features too" in run("update shop --nodes nodes.csv", fails=True).err
+
+
 def test_a_file_of_additions_is_not_taken_for_the_whole_graph(run, shop):
     Path("more.csv").write_text("id,title,price\nNEW,Large dog lead,9.00\nNEWER,Small tent,5.00\n")
     assert "600 of the project's 600 nodes" in run("update shop --nodes more.csv", fails=True).err

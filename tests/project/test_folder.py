@@ -96,9 +96,10 @@ def test_a_damaged_log_is_named(project, content):
         Project(project.folder)
 
 
-def test_a_damaged_graph_keeps_the_answers_and_an_update_mends_it(project, graph):
+@pytest.mark.parametrize("lost", ["graph.json", "adjacency.data.npy", "features.npy"])
+def test_a_damaged_graph_keeps_the_answers_and_an_update_mends_it(project, graph, lost):
     project.tell({"n0": "a"})
-    shutil.rmtree(project.folder / "graphs")
+    next(project.folder.glob(f"graphs/*/{lost}")).unlink()
     reopened = Project(project.folder)
     with pytest.raises(InputError, match="whichnode update"):
         reopened.ask()

@@ -1,5 +1,6 @@
 """The command line. It only parses, calls and prints."""
 
+import errno
 import os
 import sys
 from collections.abc import Iterable
@@ -56,13 +57,17 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     named = [name for name in arguments[:1] if name in COMMANDS]
     try:
-        application(named or COMMANDS)(arguments, prog_name="whichnode")
+        try:
+            application(named or COMMANDS)(arguments, prog_name="whichnode")
+        finally:
+            sys.stdout.flush()
     except InputError as error:
         sys.exit(f"Error: {error}")
     except OSError as error:
-        # Output that could not be written would be tried again on leaving, with a second message.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        sys.exit(f"Error: {error.filename or 'the output'}: {error.strerror or error}.")
+        if error.errno in (errno.ENOSPC, errno.EPIPE):  # or Python tries the output again on leaving
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        where = f"{error.filename}: " if error.filename else ""
+        sys.exit(1 if error.errno == errno.EPIPE else f"Error: {where}{error.strerror or error}.")
     except MemoryError:
         sys.exit("Error: this machine ran out of memory. Use a smaller graph or a larger machine.")
 

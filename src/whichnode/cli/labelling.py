@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Encoding, Folder, Sheet, Who, note, report, tally
+from whichnode.cli.common import Encoding, Folder, Sheet, Who, destination, note, report, tally
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.asking import HOURS
@@ -18,6 +18,7 @@ Batch = Annotated[
         "-o",
         "--output",
         metavar="FILE",
+        callback=destination,
         help="Write a sheet (.csv, .tsv, .xlsx) or Label Studio tasks (.json).",
     ),
 ]

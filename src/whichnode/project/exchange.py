@@ -9,7 +9,6 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io import sheets
 from whichnode.io.files import Location
-from whichnode.prediction import Prediction
 from whichnode.project.ledger import Ledger
 from whichnode.project.state import State
 from whichnode.project.telling import Receipt, Reply, tell
@@ -51,9 +50,9 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
 def write_batch(ledger: Ledger, nodes: list[str], path: Location | None) -> list[str]:
     with ledger.reading() as state:
         graph = ledger.graph(state)
-    if path is not None and Path(path).suffix.lower() == ".json":
-        return _write_tasks(ledger, nodes, path)
     notices = [] if path is None else _set_aside(ledger, Path(path))
+    if path is not None and Path(path).suffix.lower() == ".json":
+        return notices + _write_tasks(ledger, nodes, path)
     sheets.write_sheet(*sheets.batch_rows(graph, nodes), path)
     return notices
 
@@ -78,7 +77,7 @@ def _write_tasks(ledger: Ledger, nodes: list[str], path: Location) -> list[str]:
 
 def _set_aside(ledger: Ledger, path: Path) -> list[str]:
     """Move a sheet out of the way of a new batch, if it holds answers that were never told."""
-    if not path.is_file():
+    if not path.is_file() or not path.stat().st_size:
         return []
     from whichnode.io.answers import read_answers
 
@@ -119,16 +118,3 @@ def write_answers(ledger: Ledger, path: Location | None) -> int:
         ]
     sheets.write_sheet(ANSWER_COLUMNS, rows, path)
     return len(rows)
-
-
-def write_predictions(prediction: Prediction, path: Location | None, probabilities: bool) -> None:
-    columns = prediction.columns()
-    if probabilities:
-        columns |= {
-            f"p({name})": p for name, p in zip(prediction.classes, prediction.probabilities.T, strict=True)
-        }
-    for name, column in columns.items():
-        if name == "confidence" or name.startswith("p("):
-            column = column.astype(float).round(4)
-        columns[name] = column if isinstance(column, list) else column.tolist()
-    sheets.write_sheet(list(columns), zip(*columns.values(), strict=True), path)

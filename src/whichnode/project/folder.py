@@ -3,14 +3,14 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
-from functools import lru_cache
 from pathlib import Path
 
 from whichnode.errors import InputError
-from whichnode.graph import Graph
-from whichnode.graph.storage import StoredGraph, save_graph
+from whichnode.graph import Graph, Id
+from whichnode.graph.ids import Ids
+from whichnode.graph.storage import CSR_PARTS, StoredGraph, save_graph
 from whichnode.project.log import StorageError, storing
 
 LOG, GRAPHS, CACHE = "project.sqlite", "graphs", "cache"
@@ -29,15 +29,33 @@ def open_graph(folder: Path, version: str) -> Graph:
     try:
         if not version.isalnum():
             raise ValueError(f"no version {version!r}")
-        graph = StoredGraph(folder / GRAPHS / version, folder / CACHE / version)
+        home = folder / GRAPHS / version
+        graph = StoredGraph(home, folder / CACHE / version)
+        for matrix in ["adjacency"] + ["features"] * bool(graph.n_features):  # these are opened on first use
+            if not (home / f"{matrix}.npy").exists():
+                for part in CSR_PARTS:
+                    (home / f"{matrix}.{part}.npy").stat()
     except (OSError, ValueError, KeyError, EOFError) as error:
         raise StorageError(
             f"The graph in {folder / GRAPHS} is damaged ({error}). The answers are safe: "
             "give the graph's files again with `whichnode update`."
         ) from error
-    # Each new learner looks up all answered ids again, and a look-up on disk is a binary search.
-    graph.ids.find = lru_cache(maxsize=1 << 20)(graph.ids.find)  # type: ignore[method-assign]
+    graph.ids.find = _remembering(graph.ids)  # type: ignore[method-assign,assignment]
     return graph
+
+
+def _remembering(ids: Ids) -> Callable[[Id], int | None]:
+    """Each new learner looks up every answered id, and a look-up on disk is a binary search."""
+    search, known = ids.find, dict[Id, int | None]()
+
+    def find(node: Id) -> int | None:
+        if node not in known:
+            if len(ids) / 50 < len(known) < len(ids):  # by now reading them all is cheaper
+                known.update(zip(ids, range(len(ids)), strict=True))
+            known[node] = search(node)
+        return known[node]
+
+    return find
 
 
 def store_graph(folder: Path, graph: Graph) -> str:

@@ -14,6 +14,7 @@ from whichnode.prediction import Prediction
 from whichnode.project import asking, building, exchange, revising, telling, trust, updating
 from whichnode.project.ledger import METHOD, Ledger, checked_name, learner_for
 from whichnode.project.log import Event
+from whichnode.project.predictions import write_predictions
 from whichnode.project.state import Answer, Audit, State
 from whichnode.project.telling import Receipt, Reply
 
@@ -89,8 +90,8 @@ class Project:
         **reading: Any,
     ) -> list[str]:
         """As `update`, from the arguments of `read_dataset`. What is left out stays. Returns an account."""
-        person = self._ledger.person(who)
-        return updating.update_from_files(self._ledger, edges, nodes, features, reading, force, person)
+        sources = {"edges": edges, "nodes": nodes, "features": features}
+        return updating.update_from_files(self._ledger, sources, reading, force, self._ledger.person(who))
 
     def ask(
         self, n: int = 10, *, who: str | None = None, hours: float = asking.HOURS, keep: bool = False
@@ -170,7 +171,7 @@ class Project:
 
     def write_predictions(self, path: Location | None = None, *, probabilities: bool = False) -> Prediction:
         prediction = self.predict()
-        exchange.write_predictions(prediction, path, probabilities)
+        write_predictions(prediction, path, probabilities)
         return prediction
 
     def write_answers(self, path: Location | None = None) -> int:

@@ -43,60 +43,53 @@ def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dic
 
 
 def update_from_files(
-    ledger: Ledger, edges: Any, nodes: Any, features: Any, options: dict[str, Any], force: bool, who: str
+    ledger: Ledger, sources: dict[str, Any], options: dict[str, Any], force: bool, who: str
 ) -> list[str]:
+    """`sources` has "edges", "nodes" and "features", each None where the project's own are to stay."""
     from whichnode.io import read_dataset
 
     with ledger.reading() as state:
         reading = state.settings["reading"] | options
-    # A project made from a Graph in Python says nothing of its files: it has what its graph has.
-    had = set(reading.pop("files", ("edges", "nodes")))
-    given = {
-        name
-        for name, file in {"edges": edges, "nodes": nodes, "features": features}.items()
-        if file is not None
-    }
-    keep_edges = "edges" in had - given
-    overrides: dict[str, Any] = {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
-    if nodes is None and "label_column" not in options:
-        overrides["label_column"] = None
-    data = read_dataset(edges, nodes, features=features, **reading | overrides)
-    keep_nodes = given == {"edges"} and bool(had - given) and not data.graph.n_features
-    lacking = sorted(had - given - {"edges"})
-    if lacking and given != {"edges"} and "features" in had and not force:
+    had = set(reading.pop("files", ("edges", "nodes")))  # a Graph from Python counts as both
+    given = {name for name, source in sources.items() if source is not None}
+    if given - {"edges"} and (lacking := had - given - {"edges"}) and not force:
         raise InputError(
-            f"This project was made with --{lacking[0]} too, and nodes and features are read together. "
+            f"This project was made with --{min(lacking)} too, and nodes and features are read together. "
             "Give both files, or pass --force to do without one."
         )
+    keep_edges = "edges" in had - given
+    now = reading | {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
+    if "nodes" not in given:
+        now["label_column"] = options.get("label_column")
+    data = read_dataset(**sources, **now)
+    graph, bare = data.graph, given == {"edges"} and not data.graph.n_features
     try:
         with ledger.reading() as state:
             old = ledger.graph(state)
     except StorageError:
-        if keep_edges or keep_nodes:
+        if not had <= given:
             raise
-        old = data.graph
-    graph = (
-        _with_old_edges(data.graph, old)
-        if keep_edges
-        else _with_old_nodes(data.graph, old)
-        if keep_nodes
-        else data.graph
-    )
+        old = graph
+
+    notices = [f"Notice: {notice}" for notice in data.summary.notices if "no edges" not in notice]
+    if keep_edges:
+        graph, lines = _with_old_edges(graph, old), [*notices, "The project's own edges were kept."]
+        given.add("edges")
+    elif bare and (had != given or old.n_features):
+        graph, lines = _with_old_nodes(graph, old), [*notices, "The project's own nodes were kept."]
+        given |= had
+    else:
+        lines = data.summary.lines()
     removed = len(set(old.ids).difference(map(str, graph.ids)))
     if not force:
         _check_replacement(old, graph, removed)
 
-    labels = data.labels if (reading | overrides).get("label_column") else {}
-    used = sorted(given | had if keep_nodes else given | (had & {"edges"}))
-    taken = update(ledger, graph, labels, reading | {"files": used}, who)
-    lines = [] if keep_edges or keep_nodes else data.summary.lines()
-    if keep_edges or keep_nodes:
-        lines += [f"Notice: {notice}" for notice in data.summary.notices if "no edges" not in notice]
-        lines.append(f"The project's own {'edges' if keep_edges else 'nodes'} were kept.")
+    labels = data.labels if now.get("label_column") else {}
+    taken = update(ledger, graph, labels, reading | {"files": sorted(given)}, who)
     lines.append(
-        f"The graph now has {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
-        f"{removed:,} removed) and {counted(graph.n_edges, 'edge')} ({old.n_edges:,} before). "
-        "Every answer is kept."
+        f"Now {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
+        f"{removed:,} removed), {counted(graph.n_edges, 'edge')} ({old.n_edges:,} before) and "
+        f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept."
     )
     if labels:
         lines.append(f"From the label column, {counted(taken, 'label')} for nodes that never had an answer.")
