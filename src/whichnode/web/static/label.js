@@ -58,10 +58,9 @@ function drawDesk() {
   buttons.find((button) => button.dataset.label === focused)?.focus();
   buttons[selected]?.scrollIntoView({ block: "nearest" });
   byId("choices").classList.toggle("many", classes.size > 12);
-  box.placeholder = box.ariaLabel = regression ? "Type a number, then Enter"
-    : !classes.size ? "Type the first class, then Enter"
+  box.placeholder = box.ariaLabel = regression ? "Type a number ↵"
+    : !classes.size ? "Type the first class ↵"
     : typing || !hasKeyboard ? "Find or add a class" : "Press / to find or add a class";
-  box.inputMode = regression ? "decimal" : "text";
   byId("skip").firstChild.textContent = typing ? "→" : "s";
   byId("undo").firstChild.textContent = typing ? "←" : "u";
   byId("undo").disabled = !given.length;

@@ -2,6 +2,7 @@
 
 import { html, muted, panel, svg } from "./dom.js";
 import { brief, chip, count, labelText, mark, shortened } from "./format.js";
+import { session } from "./session.js";
 
 const letter = (number) => String.fromCharCode(65 + number);
 
@@ -48,7 +49,7 @@ function drawing({ degree, shown, links }) {
 export function neighbourhood(around) {
   const { degree, known, shown } = around;
   if (!degree) return panel("around", "No neighbours", muted("This node has no edges."));
-  const tally = html("span", { class: "tally" }, known.map(([label, n]) => chip(label, html("small", {}, `×${count(n)}`))));
+  const tally = html("span", { class: "tally" }, !session.project.regression && known.map(([label, n]) => chip(label, html("small", {}, `×${count(n)}`))));
   return panel("around", [html("span", {}, count(degree, "neighbour")), tally],
     drawing(around),
     html("ol", { class: "neighbours", tabindex: 0, "aria-label": "Neighbours" },
