@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from whichnode.assess import Assessment, draw_audit
     from whichnode.errors import InputError
     from whichnode.graph import Graph
     from whichnode.io import read_graph
@@ -12,15 +13,26 @@ if TYPE_CHECKING:
     from whichnode.project import Project
 
 __version__ = "0.1.0"
-__all__ = ["Graph", "InputError", "Learner", "Prediction", "Project", "read_graph"]
+__all__ = [
+    "Assessment",
+    "Graph",
+    "InputError",
+    "Learner",
+    "Prediction",
+    "Project",
+    "draw_audit",
+    "read_graph",
+]
 
 # Names load on first use, so that each command imports only what it needs.
 _HOMES = {
+    "Assessment": "assess",
     "Graph": "graph",
     "InputError": "errors",
     "Learner": "learner",
     "Prediction": "prediction",
     "Project": "project",
+    "draw_audit": "assess",
     "read_graph": "io",
 }
 

@@ -11,7 +11,7 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph, Id
 from whichnode.graph.ids import plain
-from whichnode.models import Fit, Labels, Regressor, as_model
+from whichnode.models import Fit, Labels, Model, Regressor, as_model
 from whichnode.prediction import Prediction
 from whichnode.strategies import STRATEGIES, Pool, Round, Strategy
 
@@ -57,7 +57,7 @@ class Learner:
             )
         if task == "regression" and getattr(self.strategy, "needs_classes", False):
             raise self._no_regression()
-        self.model = as_model(getattr(self.strategy, "model", "bayes") if model is None else model)
+        self.model: Model = as_model(getattr(self.strategy, "model", "bayes") if model is None else model)
         if task == "regression" and not isinstance(self.model, Regressor):
             raise InputError(f"{type(self.model).__name__} cannot do regression. Use model='bayes'.")
         self._declared = [] if classes is None else [plain(name) for name in classes]

@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import socket
 
 import numpy as np
@@ -70,6 +71,11 @@ def test_bad_requests_are_refused_and_change_nothing(make_project):
     assert client.post("/api/answer", json=good | {"label": "x" * MAX_BODY}).status_code == 413
     assert client.post("/api/answer", content=iter([b"{}"])).status_code == 411
     assert client.post("/api/answer", content=b"{").status_code == 422
+    halved = json.dumps(good | {"label": "\ud83d"})  # half an emoji
+    assert (
+        client.post("/api/answer", content=halved, headers={"Content-Type": "application/json"}).status_code
+        == 422
+    )
     for bad in ({"node": "stranger"}, {"label": " "}, {"who": ""}):
         assert client.post("/api/answer", json=good | bad).status_code == 400
     assert "no node 'stranger'" in client.get("/api/card?node=stranger").json()["detail"]
@@ -187,3 +193,13 @@ def test_options_that_cannot_work_are_refused(make_project):
         server.application(project, TOKEN, picture=3)
     with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(InputError, match="Cannot listen"):
         server.serve(project, print, port=taken.getsockname()[1])
+
+
+def test_the_token_is_private_and_lasts_until_a_new_one_is_asked_for(make_project, monkeypatch):
+    monkeypatch.setattr("uvicorn.Server.run", lambda *_: None)
+    project, addresses = make_project(), []
+    for new in (False, False, True):
+        server.serve(project, addresses.append, port=0, new_token=new)
+    first, second, third = (address.split("token=")[1] for address in addresses)
+    assert addresses[0].startswith("http://127.0.0.1:") and first == second != third and len(first) > 30
+    assert (project.folder / server.TOKEN_FILE).stat().st_mode & 0o077 == 0

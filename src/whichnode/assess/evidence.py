@@ -8,6 +8,7 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.learner import Learner
+from whichnode.models import Regressor
 from whichnode.models.bayes import BayesFit
 from whichnode.strategies import Pool
 
@@ -89,7 +90,8 @@ class Evidence:
             rest = replace(labels, nodes=labels.nodes[kept], values=labels.values[kept], weights=None)
             nodes = labels.nodes[held[fold]]
             if labels.regression:
-                result[fold, 0] = self.model.regress(self.graph, rest, self.seed).moments(nodes)[0]  # type: ignore[attr-defined]
+                assert isinstance(self.model, Regressor)
+                result[fold, 0] = self.model.regress(self.graph, rest, self.seed).moments(nodes)[0]
                 continue
             present, values = np.unique(rest.values, return_inverse=True)
             rest = replace(rest, values=values, n_classes=len(present))

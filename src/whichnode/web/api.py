@@ -18,12 +18,13 @@ from whichnode.project.names import key
 from whichnode.web.atlas import atlas
 from whichnode.web.cards import Cards
 from whichnode.web.dealing import Dealer
+from whichnode.web.guard import MAX_BODY
 
 Json = dict[str, Any]
 LISTED = 50
 
 
-class Person(BaseModel):
+class Person(BaseModel, str_max_length=MAX_BODY):  # with a length to check, broken Unicode is refused too
     who: str = Field(description="The person's name.")
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import uvicorn
 from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
 
@@ -58,6 +59,11 @@ def application(
     @app.exception_handler(InputError)
     def refuse(_: Request, error: InputError) -> JSONResponse:
         return JSONResponse({"detail": str(error)}, 503 if isinstance(error, StorageError) else 400)
+
+    @app.exception_handler(RequestValidationError)
+    def refuse_malformed(_: Request, error: RequestValidationError) -> JSONResponse:
+        faults = (f"{fault['loc'][-1]}: {fault['msg']}." for fault in error.errors())
+        return JSONResponse({"detail": " ".join(faults)}, 422)
 
     return app
 
