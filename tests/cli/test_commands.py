@@ -30,6 +30,8 @@ def test_the_main_job(run, shop):
     )
     guessed = [row["label"] == shop[row["id"]] for row in rows if row["source"] == "model"]
     assert len(guessed) == 560 and sum(guessed) / 560 > 0.85
+    run("predict shop -o guesses.csv")
+    assert "model's predictions" in run("tell shop guesses.csv", fails=True).err
     facts = status(run)
     assert (facts["nodes"], facts["labelled"], facts["accuracy"]) == (600, 40, None)
     assert "40 of 600" in run("status shop").out

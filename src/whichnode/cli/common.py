@@ -2,7 +2,7 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -11,25 +11,20 @@ from whichnode.io.table import counted
 from whichnode.project import Receipt
 
 
-def destination(output: Path | None) -> Path | None:
+def _destination(output: Path | None) -> Path | None:
     """Checked before all else, so that a slip in the path reserves and draws nothing."""
     if output and (output.is_dir() or not output.expanduser().parent.is_dir()):
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
     return None if output == Path("-") else output
 
 
+def output_option(help: str) -> Any:
+    return typer.Option("-o", "--output", metavar="FILE", callback=_destination, help=help)
+
+
 Folder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 Who = Annotated[str | None, typer.Option("--as", metavar="NAME", help="Who you are; your login by default.")]
-Output = Annotated[
-    Path | None,
-    typer.Option(
-        "-o",
-        "--output",
-        metavar="FILE",
-        callback=destination,
-        help="Write a file that is safe for spreadsheets.",
-    ),
-]
+Output = Annotated[Path | None, output_option("Write a file that is safe for spreadsheets.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 

@@ -5,23 +5,14 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Encoding, Folder, Sheet, Who, destination, note, report, tally
+from whichnode.cli.common import Encoding, Folder, Sheet, Who, note, output_option, report, tally
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.asking import HOURS
 
 Size = Annotated[int, typer.Option("-n", "--number", min=0, metavar="N", help="How many nodes.")]
 Hours = Annotated[float, typer.Option(metavar="H", help="How long the batch stays reserved for you.")]
-Batch = Annotated[
-    Path | None,
-    typer.Option(
-        "-o",
-        "--output",
-        metavar="FILE",
-        callback=destination,
-        help="Write a sheet (.csv, .tsv, .xlsx) or Label Studio tasks (.json).",
-    ),
-]
+Batch = Annotated[Path | None, output_option("Write a sheet (.csv, .xlsx) or Label Studio tasks (.json).")]
 
 
 def ask(folder: Folder, n: Size = 10, output: Batch = None, who: Who = None, hours: Hours = HOURS) -> None:

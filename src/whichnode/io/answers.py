@@ -1,14 +1,16 @@
 """Answers from a filled-in sheet, any other table, or a Label Studio export."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Any
 
 from whichnode.errors import InputError
-from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, first_named, name_key
+from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, first_named
 from whichnode.io import labelstudio
-from whichnode.io.changed_ids import resolve_id
+from whichnode.io.changed_ids import check_repeat, resolve_id
 from whichnode.io.files import File, is_location
+from whichnode.io.folded import unfolded_file, unfolded_rows
 from whichnode.io.labels import Spellings, label_key
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import exact_numbers, is_gap
@@ -64,57 +66,47 @@ def read_answers(
         table = table.headerless()
     if not table.names:
         return Answers()
+    if table.names[2:4] in (["confidence", "source"], ["spread", "source"]) and "model" in table.texts(3):
+        raise InputError(
+            f"{table.name} holds the model's predictions, which would be saved as people's answers. "
+            "Keep only the rows that you checked, and delete the source column."
+        )
     id_at, label_at = _columns(table, id_column, label_column)
-    nodes, written = table.texts(id_at), [unguard(label) for label in table.texts(label_at)]
+    table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
+    nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     spell = Spellings(classes)
     skipped = _skips(table, written, spell)
-    given = [row for row, label in enumerate(written) if label.strip() and not skipped[row]]
-    labels: dict[int, Any]
-    if regression:
-        numbers = exact_numbers(
-            [written[row] for row in given], table.separator, "answer", lambda at: table.where(given[at])
-        )
-        labels = {row: number for row, number in zip(given, numbers, strict=True) if number == number}
-    else:
-        labels = {row: spell(_checked(written[row], table, row)) for row in given}
-        check_limit("classes", len(spell), f"With {table.name}, the project")
-
-    asked, present = set(asked), set(nodes)
-    absent, people = asked - present, _people(table)
-    answers: dict[tuple[str, str | None], Answer] = {}
-    for row, node in enumerate(nodes):
-        if row not in labels and not skipped[row]:
-            continue
-        if not node:
-            raise InputError(
-                f"{table.where(row)}: the answer {written[row]!r} has no id. Add it, or delete the row."
-            )
+    given = {row: label for row, label in enumerate(written) if label and not skipped[row]}
+    labels = _quantities(table, given) if regression else _classes(table, given, spell)
+    asked = set(asked)
+    absent, people = asked - set(nodes), _people(table)
+    answers: dict[tuple[str, str], Answer] = {}
+    for row in (row for row in range(len(table)) if row in labels or skipped[row]):
+        if not (node := nodes[row]):
+            raise InputError(f"{table.where(row)}: {written[row]!r} has no id. Add it, or delete the row.")
         if ids is None:
             node = unguard(node)
         elif node not in asked or node not in ids:
             node = resolve_id(node, ids, absent, table.where(row))
         answer = Answer(node, labels.get(row), skipped[row], table.line(row), people[row] or None)
-        earlier = answers.setdefault((node, answer.who), answer)
-        if earlier.skipped:
-            answers[node, answer.who] = answer
-        elif earlier.label != answer.label and not answer.skipped:
-            if node not in asked or not absent:
-                hint = ""
-            else:
-                hint = (
-                    f" A spreadsheet may have changed an id: {listed(sorted(absent), 3)} is not in the file."
+        if (earlier := answers.get((node, people[row]))) is not None:
+            check_repeat(node, absent, table.where(row))
+            if earlier.label != answer.label and not (answer.skipped or earlier.skipped):
+                raise InputError(
+                    f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
+                    f"{table.unit} {earlier.line}. Keep one of the two."
                 )
-            raise InputError(
-                f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
-                f"{table.unit} {earlier.line}. Keep one of the two.{hint}"
-            )
+        if earlier is None or earlier.skipped:
+            answers[node, people[row]] = answer
     return Answers(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
 
 
 def _table(source: Any, sheet: str | None) -> Table:
-    if isinstance(source, File) and source.format in JSON and (tasks := labelstudio.full_export(source)):
-        return tasks
-    return labelstudio.flat_export(read_table(source, ANSWER_HEADER, sheet=sheet))
+    if isinstance(source, File):
+        special = labelstudio.full_export(source) if source.format in JSON else unfolded_file(source)
+        if special is not None:
+            return special
+    return unfolded_rows(labelstudio.flat_export(read_table(source, ANSWER_HEADER, sheet=sheet)))
 
 
 def _columns(table: Table, id_column: str | None, label_column: str | None) -> tuple[int, int]:
@@ -143,17 +135,21 @@ def _skips(table: Table, labels: list[str], classes: Spellings) -> list[bool]:
 
 
 def _people(table: Table) -> list[str]:
-    """Who gave each answer, in an export of ours or of Label Studio's. A batch's own columns never say that."""
-    keys = [name_key(name) for name in table.names]
-    column = (
-        first_named(table.names, ["who"]) if "skipped" in keys or "when" in keys or len(keys) == 3 else None
-    )
+    """Who gave each answer, where the table is an export of answers."""
+    column = first_named(table.names, ["who"])
     return [""] * len(table) if column is None else [unguard(name) for name in table.texts(column)]
 
 
-def _checked(label: str, table: Table, row: int) -> str:
-    if label.startswith("#") and is_gap(label):
-        raise InputError(
-            f"{table.where(row)}: the label {label!r} is a spreadsheet's error. Correct or clear it."
-        )
-    return label
+def _quantities(table: Table, written: dict[int, str]) -> dict[int, Any]:
+    rows = list(written)
+    numbers = exact_numbers([*written.values()], table.separator, "answer", lambda at: table.where(rows[at]))
+    return {row: number for row, number in zip(rows, numbers, strict=True) if number == number}
+
+
+def _classes(table: Table, written: dict[int, str], spell: Spellings) -> dict[int, Any]:
+    for row, label in written.items():
+        if label.startswith("#") and is_gap(label):
+            raise InputError(f"{table.where(row)}: {label!r} is a spreadsheet's error. Correct or clear it.")
+    spell.learn(Counter(written.values()))
+    check_limit("classes", len(spell), f"With {table.name}, the project")
+    return {row: spell(label) for row, label in written.items()}
