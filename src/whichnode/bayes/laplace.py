@@ -30,7 +30,10 @@ def most_probable(labelled: Array, values: Array, n_classes: int) -> Array:
 
 
 class LaplaceLookAhead:
-    """How far a label for each candidate would move the probes. `chances` covers `labelled`, then `candidates`."""
+    """How far a label for each candidate would move the probes.
+
+    `chances` has a row for each of `labelled`, then for each of `candidates`.
+    """
 
     def __init__(self, labelled: Array, candidates: Array, chances: Array, probes: Array) -> None:
         chances = chances.astype(float).clip(1e-6, 1 - 1e-6)
@@ -47,7 +50,7 @@ class LaplaceLookAhead:
         gains = np.column_stack([model.reach / model.spread**2 for model in self._models]) * self._noise**2
         if_no, if_yes = gains * self._chances**2, gains * (1 - self._chances) ** 2
         if len(self._models) == 1:
-            return np.sqrt(np.hstack([if_no, if_yes]))
+            return np.asarray(np.sqrt(np.hstack([if_no, if_yes])))
         return np.asarray(np.sqrt((if_no.sum(axis=1, keepdims=True) - if_no).clip(min=0) + if_yes))
 
     def expected_change(self) -> Array:

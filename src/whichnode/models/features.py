@@ -1,5 +1,7 @@
 """What the published models and strategies know of a node: its inputs X, and their smoothed form Z = Â²X."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -27,7 +29,8 @@ def inputs(graph: Graph) -> Matrix:
             return unit_rows(basis.vectors * ((1 - basis.values).clip(min=0) ** 2).astype(np.float32))
         if graph.n_features <= FEW_COLUMNS:  # measurements in units of their own, where length matters
             x = dense(x) - dense(x).mean(axis=0, dtype=float)
-            return (x / np.maximum(x.std(axis=0), 1e-12) / graph.n_features**0.5).astype(np.float32)
+            spread = x.std(axis=None if graph.scaled else 0)
+            return (x / np.maximum(spread, 1e-12) / graph.n_features**0.5).astype(np.float32)
         if (x.nnz if sp.issparse(x) else np.count_nonzero(x)) > 0.2 * graph.n_nodes * graph.n_features:
             return unit_rows(dense(x))
         x = sp.csr_array(x)
@@ -49,8 +52,12 @@ class Smoothed:
     @property
     def mean(self) -> Array:
         """The mean row."""
-        share = np.full(self._graph.n_nodes, 1 / self._graph.n_nodes, np.float32)
-        return self._graph.cache.get(f"{self._key}-mean", lambda: self._propagated(share) @ self._base)
+
+        def mean() -> Array:
+            shares = np.full(self._graph.n_nodes, 1 / self._graph.n_nodes, np.float32)
+            return np.asarray(self._propagated(shares) @ self._base)
+
+        return self._graph.cache.get(f"{self._key}-mean", mean)
 
     def rows(self, nodes: Array) -> Array:
         if self._hops == 0:
@@ -67,6 +74,12 @@ class Smoothed:
     def times(self, matrix: Array) -> Array:
         """Z · matrix."""
         return self._propagated(self._base @ matrix.astype(np.float32))
+
+    def projection(self, matrix: Array) -> Callable[[Array], Array]:
+        """Gives the rows of Z · matrix for any nodes, reading only those rows if Z is stored."""
+        if self._hops:
+            return self.times(matrix).__getitem__
+        return lambda nodes: np.asarray(self._base[nodes] @ matrix)
 
     def _propagated(self, rows: Array) -> Array:
         for _ in range(self._hops):

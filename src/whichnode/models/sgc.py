@@ -1,5 +1,6 @@
 """SGC (Wu et al. 2019, "Simplifying Graph Convolutional Networks"): a linear model on Z = Â²X."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,7 +9,7 @@ from whichnode.arrays import Array, row_blocks, softmax
 from whichnode.bayes.logistic import fit_softmax
 from whichnode.bayes.posterior import Posterior
 from whichnode.graph import Graph
-from whichnode.models.base import Labels, Table
+from whichnode.models.base import Labels
 from whichnode.models.features import Smoothed
 from whichnode.models.options import check_option
 
@@ -32,13 +33,13 @@ class SGC:
         check_option("hops", self.hops, 0, whole=True)
         check_option("strength", self.strength, 1e-9)
 
-    def fit(self, graph: Graph, labels: Labels, seed: int) -> Table:
+    def fit(self, graph: Graph, labels: Labels, seed: int) -> "LinearFit":
         smoothed = Smoothed(graph, self.hops)
         targets = np.eye(labels.n_classes)[labels.values] * labels.beliefs[:, None]
         rows = design(smoothed.rows(labels.nodes) - smoothed.mean, self.strength)
         weights = (self.strength**0.5 * fit_softmax(rows, targets)).astype(np.float32)
         offset = INTERCEPT * weights[-1] - smoothed.mean @ weights[:-1]
-        return Table(softmax(smoothed.times(weights[:-1]) + offset))
+        return LinearFit(smoothed.projection(weights[:-1]), offset)
 
     def regress(self, graph: Graph, labels: Labels, seed: int) -> "RidgeFit":
         return RidgeFit(Smoothed(graph, self.hops), labels, self.strength)
@@ -47,6 +48,15 @@ class SGC:
 def design(rows: Array, strength: float = STRENGTH) -> Array:
     """Centred rows with an intercept, scaled so that the penalty is the prior N(0, I)."""
     return np.asarray(np.hstack([rows, np.full((len(rows), 1), INTERCEPT, rows.dtype)]) * strength**0.5)
+
+
+@dataclass(frozen=True)
+class LinearFit:
+    logits: Callable[[Array], Array]
+    offset: Array
+
+    def probabilities(self, nodes: Array) -> Array:
+        return softmax(self.logits(nodes) + self.offset)
 
 
 class RidgeFit:

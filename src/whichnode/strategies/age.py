@@ -1,6 +1,7 @@
 """AGE (Cai, Zheng and Chang 2017, "Active Learning for Graph Embedding").
 
 It mixes the percentiles of PageRank, entropy and density, moving from the first to the others as labels come.
+
 Departures: time is the number of labels, and the model is retrained after each batch, where the authors take
 one training step after each label.
 """

@@ -1,7 +1,9 @@
-"""ALG (Zhang et al. 2021, "ALG: Fast and Accurate Active Learning Framework for Graph Convolutional Networks").
+"""ALG (Zhang et al. 2021, "ALG: Fast and Accurate Active Learning Framework for Graph Convolutional
+Networks").
 
-It covers two-hop neighbourhoods, weighing nodes first by how typical they are and later by how much a committee
-of earlier models disagrees on them, and it keeps the predicted classes in balance.
+It covers two-hop neighbourhoods, weighing nodes first by how typical they are and later by how much a
+committee of earlier models disagrees on them, and it keeps the predicted classes in balance.
+
 Departures: the authors weigh the committee by validation labels, and here its members count alike; they are
 logistic models on Z cut to 128 axes, not an MLP; and a batch may have any size.
 """
@@ -61,7 +63,7 @@ class ALG:
 
 
 def appraise(points: Array, labels: Labels) -> tuple[Array, Array]:
-    """Each node's weight and predicted class. The committee has one model for every c labels past the first c."""
+    """Each node's weight and predicted class, by a committee that gains a model with every c labels."""
     c, count = labels.n_classes, len(labels)
     ends = [*range(2 * c, count - c + 1, c), count][-STAGES - 1 :]
     pace = np.cos(np.pi * np.arange(len(ends)) / (2 * STAGES + 2))
@@ -78,7 +80,7 @@ def appraise(points: Array, labels: Labels) -> tuple[Array, Array]:
 
 
 def _typicality(points: Array, labels: Labels) -> Array:
-    """Closeness to the centres of a c-means that starts from the labelled nodes and keeps them in their class."""
+    """Closeness to the centres of a c-means that starts from the labels and keeps them in their class."""
     centres = group_means(points[labels.nodes], labels.values, labels.n_classes)[0]
     for _ in range(STEPS // 2):
         clusters = nearest(points, centres)[0]

@@ -1,8 +1,9 @@
 """ANRMAB (Gao et al. 2018, "Active Discriminative Network Representation Learning").
 
 A bandit (EXP4.P) learns how to mix AGE's three criteria, and nodes are drawn from the mixture.
-Departures: a batch is drawn from one mixture, and all rewards are judged by the present model. The odds that a
-node was drawn with are kept in this object, so a new process starts again from equal weights.
+
+Departures: a batch is drawn from one mixture, and all rewards are judged by the present model. The odds that
+a node was drawn with are kept in this object, so a new process starts again from equal weights.
 """
 
 import math

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, row_blocks
 from whichnode.bayes.laplace import LaplaceLookAhead, binary_columns, most_probable, retrained_change
 from whichnode.bayes.logistic import sigmoid
 from whichnode.bayes.lookahead import greedy_batch
@@ -17,8 +17,10 @@ from whichnode.graph import Graph
 from whichnode.models import Labels
 from whichnode.models.options import check_choice
 from whichnode.strategies.base import Round
-from whichnode.strategies.parts.picking import drawn, largest
+from whichnode.strategies.parts.picking import drawn, largest, shortlist
 from whichnode.strategies.parts.spectral import Spectral
+
+BLOCK = 8192  # candidates scored at a time, since each holds m numbers for every class
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -42,20 +44,19 @@ class Doctor(Spectral):
     def select(self, round: Round, size: int) -> Array:
         if round.labels.regression:
             return self.least_variance(round, size, noise=1)
-        nodes, pending = self.candidates(round, size), len(round.pending)
-        chances = None
-        if self.probabilities == "backbone" and round.labels.n_classes > 1:
-            chances = binary_columns(round.probabilities(np.concatenate([round.labels.nodes, nodes])))
-        ahead = self._look_ahead(round.graph, round.labels, nodes, chances)
+        pending, nodes = round.pending, shortlist(round, self.sample, size)
         if self.batch == "greedy":
-            return np.asarray(nodes[greedy_batch(ahead.expected_change, ahead.observe, size, pending)])
-        for candidate in range(pending):
-            ahead.observe(candidate)
-        scores = ahead.expected_change()[pending:]
-        picks = (
-            largest(scores, size) if self.batch == "top" or size == 1 else drawn(scores**3, size, round.rng)
-        )
-        return np.asarray(nodes[pending + picks])
+            nodes = np.concatenate([pending, nodes])
+            ahead = self._ahead_of(round, nodes)
+            return np.asarray(nodes[greedy_batch(ahead.expected_change, ahead.observe, size, len(pending))])
+        scores = np.empty(len(nodes))
+        for block in row_blocks(len(nodes), BLOCK):
+            ahead = self._ahead_of(round, np.concatenate([pending, nodes[block]]))
+            for candidate in range(len(pending)):
+                ahead.observe(candidate)
+            scores[block] = ahead.expected_change()[len(pending) :]
+        top = self.batch == "top" or size == 1
+        return np.asarray(nodes[largest(scores, size) if top else drawn(scores**3, size, round.rng)])
 
     def approximate_change(self, graph: Graph, labels: Labels, nodes: Array) -> Array:
         """The expected change of the spectral fit for each position in `nodes`, by Eq. 11."""
@@ -65,6 +66,12 @@ class Doctor(Spectral):
         """The same by Eq. 7, refitting for every node and class."""
         probes, labelled, rows = self.project(graph, labels.nodes, nodes)
         return retrained_change(labelled, labels.values, max(labels.n_classes, 2), rows, probes)
+
+    def _ahead_of(self, round: Round, nodes: Array) -> LaplaceLookAhead:
+        chances = None
+        if self.probabilities == "backbone" and round.labels.n_classes > 1:
+            chances = binary_columns(round.probabilities(np.concatenate([round.labels.nodes, nodes])))
+        return self._look_ahead(round.graph, round.labels, nodes, chances)
 
     def _look_ahead(
         self, graph: Graph, labels: Labels, nodes: Array, chances: Array | None

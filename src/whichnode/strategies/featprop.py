@@ -1,6 +1,7 @@
 """FeatProp (Wu et al. 2019, "Active Learning for Graph Neural Networks via Node Feature Propagation").
 
 It clusters the propagated features and asks about the node nearest each centre: the authors' k-means variant.
+
 Departures: Z is cut to its 128 leading axes, and a large graph is clustered from a sample.
 """
 

@@ -2,8 +2,9 @@
 Regression and Preemptive Query Generation").
 
 It retrains a one-versus-rest logistic regression on Z for every candidate and every label, and picks the node
-with the least expected error afterwards. Within a batch it is the pre-emptive variant: a pick counts as labelled
-with its predicted class.
+with the least expected error afterwards. Within a batch it is the pre-emptive variant: a pick counts as
+labelled with its predicted class.
+
 Departures: Z is cut to 128 axes, the penalty is that of our SGC, and classes are not reweighted.
 """
 
@@ -57,7 +58,9 @@ class GEEM:
                 rows, targets = np.vstack([rows, added]), np.vstack([targets, one_hot[guesses]])
             nodes = shortlist(round, self.sample and self.sample + len(picks), 1)
             nodes = nodes[~np.isin(nodes, picks)][: self.sample]
-            presumed = nodes[risks(rows, targets, design(points[nodes]), judged).argmin(keepdims=True)]
+            presumed = nodes[
+                risks(rows, targets, design(points[nodes]), judged).argmin(axis=0, keepdims=True)
+            ]
             picks = np.append(picks, presumed)
         return picks
 

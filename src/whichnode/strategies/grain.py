@@ -2,8 +2,9 @@
 Influence Maximization"), with the objectives of the authors' code. It reads no label.
 
 Being greedy, it needs no budget: a longer plan begins with the shorter one.
-Departures, all to avoid an n × n table: the largest distance is found by a few sweeps; a ball holds at most 32
-nodes, sought in cells of 4,096 similar nodes; and NN-D is measured on samples.
+
+Departures, all to avoid an n × n table: the largest distance is found by a few sweeps; a ball holds at most
+32 nodes, sought in cells of 4,096 similar nodes; and NN-D is measured on samples.
 """
 
 from collections.abc import Iterator
@@ -65,7 +66,7 @@ class _Closeness:
         sample = points[round.rng.permutation(len(points))[:SAMPLE]]
         scale = len(points) / len(sample)
         self._distances = np.sqrt(squared_distances(points[candidates], sample)) * (scale / span)
-        self._served = np.full(len(sample), scale, np.float32)
+        self._served: Array = np.full(len(sample), scale, np.float32)
         if len(round.taken):
             self._served = np.sqrt(nearest(sample, points[round.taken])[1]) * (scale / span)
 

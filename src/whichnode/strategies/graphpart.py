@@ -1,8 +1,9 @@
 """GraphPart (Ma, Ma, Chai and Mei 2023, "Partition-Based Active Learning for Graph Neural Networks").
 
 It splits the graph into parts, gives each an equal share of the labels, and runs FeatProp inside each.
-Departures: modularity merges are made many at a time, so that large graphs finish; communities are compared by
-their propagated features; and those are cut to 128 axes.
+
+Departures: modularity merges are made many at a time, so that large graphs finish; communities are compared
+by their propagated features; and those are cut to 128 axes.
 """
 
 from dataclasses import dataclass
@@ -51,7 +52,7 @@ class GraphPart(OneShot):
             part_of = merged(communities(graph.adjacency), embedding(graph), self.parts)
             return {"of": np.argsort(np.argsort(-np.bincount(part_of), kind="stable"))[part_of]}
 
-        return graph.cache.arrays(f"graphpart-1-{self.parts}", split)["of"]
+        return graph.cache.arrays(f"graphpart-2-{self.parts}", split)["of"]
 
 
 def _turns(part_of: Array, round: Round, size: int) -> Array:

@@ -1,10 +1,12 @@
-"""IGP (Zhang et al. 2022, "Information Gain Propagation: a New Way to Graph Active Learning with Soft Labels").
+"""IGP (Zhang et al. 2022, "Information Gain Propagation: a New Way to Graph Active Learning with Soft
+Labels").
 
 It picks the node whose label, once propagated, is expected to remove most entropy from its two-hop
 neighbourhood. It takes exact labels, or yes/no answers through `Learner.guess` and `Learner.rule_out`.
-Departures: this is the formula that the authors' code sets out to compute, without its indexing faults; a gain
-is summed over the 1,000 nodes that a candidate influences most; and the soft label after a "no" follows the
-present model.
+
+Departures: this is the formula that the authors' code sets out to compute, without its indexing faults; a
+gain is summed over the 1,000 nodes that a candidate influences most; and the soft label after a "no" follows
+the present model.
 """
 
 from collections.abc import Iterator
@@ -77,7 +79,10 @@ class IGP:
 
 
 def gain(spread: Array, weights: Array, known: Array, probabilities: Array) -> float:
-    """Σ_y p(y) Σ_j [H(S_j) − H(S_j + w_j (e_y − known))]. Only entry y differs between labels, so it is O(c)."""
+    """Σ_y p(y) Σ_j [H(S_j) − H(S_j + w_j (e_y − known))].
+
+    Only entry y differs between the labels, so all c of them cost no more than one.
+    """
     without = spread - weights * known
     base = entropy_terms(without)
     raised = (entropy_terms(without + weights) - base) @ probabilities

@@ -2,6 +2,7 @@
 
 It picks the node that activates most new nodes. A label's influence, and its weight in training, shrink with
 its reliability: how like the other nodes with that label it is. With an exact oracle all labels are reliable.
+
 Departures: the influence of k on j is P²[j, k], where the authors' code takes the transposed entry; steps too
 faint to add a twentieth of the threshold are left out; similarity is measured on Z cut to 128 axes; and the
 reliabilities are iterated afresh in each round.
@@ -26,7 +27,7 @@ from whichnode.strategies.parts.two_hops import product_rows
 
 @dataclass(frozen=True, kw_only=True)
 class RIM:
-    """`accuracy` is the chance that an answer is right. `threshold` is the influence that activates a node."""
+    """`accuracy` is the chance that an answer is right. Influence above `threshold` activates a node."""
 
     model: ClassVar[str] = "sgc"
     accuracy: float = 1.0

@@ -1,4 +1,4 @@
-"""k-means round fixed centres, which scikit-learn does not offer, and the nodes that stand for its clusters."""
+"""k-means round fixed centres, which scikit-learn does not offer, and the nodes nearest the centres."""
 
 import numpy as np
 import scipy.sparse as sp

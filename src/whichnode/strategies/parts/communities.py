@@ -13,7 +13,8 @@ def communities(adjacency: Sparse) -> Array:
     """Each node's community, merging linked communities until no merge raises the modularity.
 
     Clauset, Newman and Moore make the one best merge at a time. Here a random half of the communities stand
-    still in each pass, and the others join their best neighbour if it is among them.
+    still in each pass, and the others join their best neighbour if it is among them and has no merge in
+    sight that is twice as good.
     """
     rng, member = np.random.default_rng(0), np.arange(adjacency.shape[0])
     links, volumes = adjacency, adjacency.sum(axis=1, dtype=float)
@@ -27,6 +28,7 @@ def communities(adjacency: Sparse) -> Array:
         np.maximum.at(top, edges.row, gains)
         still = rng.random(count) < 0.5
         joins = (gains > 0) & (gains == top[edges.row]) & ~still[edges.row] & still[edges.col]
+        joins &= gains >= top[edges.col] / 2
         target = np.arange(count)
         target[edges.row[joins]] = edges.col[joins]
         target = np.unique(target, return_inverse=True)[1]

@@ -59,7 +59,7 @@ class Coverage:
         """
         bonus = np.zeros(len(nodes), np.float32) if bonus is None else bonus
         bounds = self.bounds()[nodes] + bonus
-        leader = bounds.argmax(keepdims=True)
+        leader = bounds.argmax(axis=0, keepdims=True)
         if bounds[leader] <= 0:
             return 0
         rivals = np.flatnonzero(bounds > self.gains(nodes[leader]) + bonus[leader])
