@@ -7,6 +7,7 @@ from typing import Annotated, Any, Literal
 import typer
 
 from whichnode.cli.common import note
+from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
 from whichnode.errors import InputError
 
 
@@ -14,6 +15,7 @@ def _option(metavar: str, help: str, *names: str) -> Any:
     return typer.Option(*names, metavar=metavar, help=help)
 
 
+@with_reading_options
 def simulate(
     graphs: Annotated[
         list[str] | None,
@@ -22,11 +24,9 @@ def simulate(
             help="A labelled .npz, GraphML or GEXF file, or cora, citeseer, pubmed, reddit or ogbn-arxiv.",
         ),
     ] = None,
-    edges: Annotated[Path | None, _option("FILE", "Your own edge table, as for init.")] = None,
-    nodes: Annotated[Path | None, _option("FILE", "Your own node table, with the labels.")] = None,
-    features: Annotated[Path | None, _option("FILE", "A file of features, as for init.")] = None,
-    label_column: Annotated[str | None, _option("NAME", "The column that holds the labels.")] = None,
-    id_column: Annotated[str | None, _option("NAME", "The column that holds the ids.")] = None,
+    edges: Edges = None,
+    nodes: Nodes = None,
+    features: Features = None,
     task: Annotated[
         Literal["classification", "regression"] | None, typer.Option(help="Regression if labels are amounts.")
     ] = None,
@@ -54,6 +54,7 @@ def simulate(
     jobs: Annotated[int | None, _option("N", "Processes; one a core by default.", "-j", "--jobs")] = None,
     scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask scheduler's workers.")] = None,
     downloads: Annotated[Path, _option("FOLDER", "Where benchmarks are kept.")] = Path("~/.cache/whichnode"),
+    **reading: Any,
 ) -> None:
     """Compare strategies and models on graphs whose labels are known.
 
@@ -65,9 +66,9 @@ def simulate(
     from whichnode.simulate.summary import baseline_among
 
     baseline = baseline_among(_split(strategies), baseline)
-    options: dict[str, Any] = {"label_column": label_column, "id_column": id_column, "task": task}
+    options = given(reading) | {"task": task}
     cases = [simulation.load_case(graph, downloads, **options) for graph in graphs or []]
-    if edges or nodes:
+    if edges or nodes or features:
         cases.append(simulation.read_case(edges, nodes, features=features, **options))
     if not cases:
         raise InputError("Name a graph: `whichnode simulate cora`, an .npz file, or --edges and --nodes.")
@@ -98,4 +99,4 @@ def simulate(
 
 def _split(values: list[str] | None) -> list[str]:
     """An option may be repeated, or hold several values between commas."""
-    return [part.strip() for value in values or [] for part in value.split(",") if part.strip()]
+    return [part for value in values or [] for part in split(value)]

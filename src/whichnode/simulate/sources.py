@@ -32,7 +32,7 @@ def read_case(
     """The files and options of `read_graph`. Fractions as labels mean regression, unless `task` is given."""
     from whichnode.io import read_dataset
 
-    dataset = read_dataset(edges, nodes, **options)
+    dataset = read_dataset(edges, nodes, regression=task == "regression", **options)
     print(*dataset.summary.lines(), sep="\n", file=sys.stderr)
     fractions = any(isinstance(label, float) and not label.is_integer() for label in dataset.labels.values())
     task = task or ("regression" if fractions else "classification")
