@@ -17,7 +17,6 @@ def undirected(adjacency: Any) -> Sparse:
     if matrix.shape[0] == 0:
         raise InputError("The graph has no nodes.")
     matrix = _compact(sp.csr_array(matrix, copy=True))
-    matrix.sum_duplicates()
     if matrix.nnz and not 0 <= matrix.data.min() <= matrix.data.max() < np.inf:
         edges = matrix.tocoo()
         bad = np.flatnonzero(~np.isfinite(edges.data) | (edges.data < 0))[0]
@@ -44,7 +43,9 @@ def feature_matrix(features: Any, n_nodes: int) -> Matrix | None:
         )
     if matrix.shape[1] == 0:
         return None
-    matrix = _compact(sp.csr_array(matrix)) if sp.issparse(matrix) else np.ascontiguousarray(matrix)
+    matrix = (
+        _compact(sp.csr_array(matrix, copy=True)) if sp.issparse(matrix) else np.ascontiguousarray(matrix)
+    )
     values = matrix.data if sp.issparse(matrix) else matrix
     if np.isfinite(values.sum(dtype=np.float64)):
         return matrix
@@ -65,7 +66,8 @@ def _numeric(matrix: Any, name: str) -> Matrix:
 
 
 def _compact(matrix: Sparse) -> Sparse:
-    """The same matrix with 32-bit indices where they fit."""
+    """The same matrix with sorted, distinct indices, of 32 bits where they fit."""
+    matrix.sum_duplicates()
     index = np.int32 if max(matrix.nnz, *matrix.shape) < 2**31 else np.int64
     parts = matrix.data, matrix.indices.astype(index, copy=False), matrix.indptr.astype(index, copy=False)
     return sp.csr_array(parts, shape=matrix.shape)

@@ -8,7 +8,7 @@ from whichnode.graph.graph import Graph
 
 def scaled(matrix: Sparse, left: Array, right: Array) -> Sparse:
     """diag(left) · matrix · diag(right), in float32, sharing the matrix's index arrays."""
-    data = right.astype("float32")[matrix.indices]
+    data = right.astype("float32", copy=False)[matrix.indices]
     data *= matrix.data
     data *= left.astype("float32").repeat(matrix.indptr[1:] - matrix.indptr[:-1])
     return sp.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)

@@ -1,12 +1,20 @@
-"""The default model: Bayesian linear regression on the default basis."""
+"""The default model: Bayesian linear regression on the default basis. docs/method.md has the formulas."""
+
+from functools import cached_property, lru_cache
 
 import numpy as np
 
-from whichnode.arrays import Array, softmax
-from whichnode.bayes.basis import default_basis
+from whichnode.arrays import Array, row_blocks
+from whichnode.bayes import calibration
+from whichnode.bayes.basis import Basis, default_basis
+from whichnode.bayes.evidence import likeliest_weights
 from whichnode.bayes.posterior import Posterior
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
+
+FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
+INDEPENDENCE = 0.7  # one-hot columns are not independent Gaussians, so their evidence is discounted
+COMPONENT_DOUBT = 1.0  # answers' worth of belief that a component is like the rest of the graph
 
 
 class Bayes:
@@ -22,36 +30,119 @@ class BayesFit:
 
     Attributes:
         noise: The variance of a label round its node's score.
+        targets: One-hot less 1/c for each label, or its standardised value in regression.
         posterior: Over the coefficients of `rows`.
-        reliance: The share of the prior that rests on "features", on "edges" and on "both" together.
     """
 
     def __init__(self, graph: Graph, labels: Labels) -> None:
-        self._basis, self.labels, self.noise = default_basis(graph), labels, 0.7
-        self.reliance = {"features": 0.05, "edges": 0.1, "both": 0.85} if graph.n_features else {"edges": 1.0}
-        self.posterior = Posterior(self.rows(labels.nodes), self.noise)
-        if labels.regression:
-            self._centre = labels.values.mean() if len(labels) else 0.0
-            self._scale = (labels.values.std() if len(labels) else 0.0) or 1.0
-            self.targets = ((labels.values - self._centre) / self._scale)[:, None]
-        else:
-            self.targets = np.eye(labels.n_classes)[labels.values] - 1 / max(labels.n_classes, 1)
-        self._coefficients = self.posterior.mean(self.targets).astype(np.float32)
+        self._graph, self._basis, self.labels = graph, default_basis(graph), labels
+        self._weights = _weights(graph, self._basis, labels)
+        self._scales = self._basis.scales(self._weights)
+        self.noise = float(self._weights[-1])
+        self.targets = _targets(labels.values, labels.regression)
+        self._seen = self.rows(labels.nodes)
+        belief = 1 if labels.weights is None else np.maximum(labels.weights, 1e-3)
+        self.posterior = Posterior(self._seen, self.noise / belief)
+        coefficients = self.posterior.mean(self.targets)
+        self._residuals = self.targets - self._seen @ coefficients
+        self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
 
     def rows(self, nodes: Array) -> Array:
         """The nodes' rows φ of the weighted basis. Their inner products are the prior covariance."""
-        return np.asarray(self._basis[nodes])
+        rows = self._basis.codes[nodes].astype(np.float32)
+        rows *= self._scales
+        return rows
 
     def scores(self, nodes: Array) -> Array:
-        return np.asarray(self.rows(nodes) @ self._coefficients)
+        """The posterior mean, plus the intercept of each node's component."""
+        scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)
+        for block in row_blocks(len(nodes), 512):
+            np.matmul(
+                self._basis.codes[nodes[block]].astype(np.float32), self._coefficients, out=scores[block]
+            )
+        answered, intercepts = self._intercepts
+        if len(answered):
+            components = self._graph.components[nodes]
+            ranks = np.searchsorted(answered, components) % len(answered)
+            scores += intercepts[np.where(answered[ranks] == components, ranks, -1)]
+        return scores
 
     def probabilities(self, nodes: Array) -> Array:
-        return self.calibrated(self.scores(nodes))
+        scores = self.scores(nodes)
+        for block in row_blocks(len(nodes)):
+            scores[block] = self.calibrated(scores[block])
+        return scores
 
     def calibrated(self, scores: Array) -> Array:
         """Class probabilities for rows of scores."""
-        return softmax(8 * scores)
+        return calibration.probabilities(scores, self._sharpness)
 
     def moments(self, nodes: Array) -> tuple[Array, Array]:
-        spread = np.sqrt(self.noise + self.posterior.variance(self.rows(nodes)))
-        return self._centre + self._scale * self.scores(nodes)[:, 0].astype(float), self._scale * spread
+        centre, unit = _centre_and_unit(self.labels.values)
+        variance = np.empty(len(nodes))
+        for block in row_blocks(len(nodes), 4096):
+            variance[block] = self.noise + self.posterior.variance(self.rows(nodes[block]))
+        # The likeliest s², as if one more label had been just as surprising as expected.
+        size = (1 + np.vdot(self.targets, self._residuals) / self.noise) / len(self.labels)
+        return centre + unit * self.scores(nodes)[:, 0].astype(float), unit * np.sqrt(size * variance)
+
+    @property
+    def reliance(self) -> dict[str, float]:
+        """The share of the prior that rests on "features", on "edges" and on "both" together."""
+        shares: dict[str, float] = {}
+        for block, weight in zip(self._basis.blocks, self._weights[:-2], strict=True):
+            shares[block.source] = shares.get(block.source, 0) + float(weight)
+        return shares
+
+    @cached_property
+    def _sharpness(self) -> float:
+        if self.labels.n_classes < 2:
+            return 1.0
+        return calibration.fitted_sharpness(self._seen, self.targets, self.noise)
+
+    @cached_property
+    def _intercepts(self) -> tuple[Array, Array]:
+        """The answered components and their mean residuals, then a row of zeros for all others.
+
+        A basis of a few hundred columns cannot tell thousands of small components apart.
+        """
+        components = self._graph.components[self.labels.nodes]
+        answered, ranks, counts = np.unique(components, return_inverse=True, return_counts=True)
+        intercepts = np.zeros((len(answered) + 1, self.targets.shape[1]), np.float32)
+        np.add.at(intercepts, ranks, (self._residuals / (counts[ranks, None] + COMPONENT_DOUBT)).astype("f"))
+        return answered, intercepts
+
+
+def _weights(graph: Graph, basis: Basis, labels: Labels) -> Array:
+    """The kernels' weights. They are fitted again each time the labels have grown by a quarter."""
+
+    def fitted(nodes: tuple[int, ...], values: tuple[float, ...], regression: bool) -> Array:
+        weights = np.exp(basis.prior[0])
+        if len(set(values)) > 1:
+            targets = _targets(np.array(values), regression)
+            outputs = 1 if regression else INDEPENDENCE * (targets.shape[1] - 1)
+            weights = likeliest_weights(basis.kernels(np.array(nodes)), targets, outputs, basis.prior)
+        return np.asarray(weights / (weights[:-2].sum() or 1))
+
+    known, due = 0, FEWEST
+    while due <= len(labels):
+        known, due = due, int(due * GROWTH) + 1
+    used = np.linspace(0, known - 1, min(known, MOST), dtype=int)
+    remembered = graph.cache.get("weights", lambda: lru_cache(16)(fitted))
+    return remembered(
+        tuple(labels.nodes[used].tolist()), tuple(labels.values[used].tolist()), labels.regression
+    )
+
+
+def _targets(values: Array, regression: bool) -> Array:
+    if regression:
+        centre, unit = _centre_and_unit(values)
+        return np.asarray((values - centre) / unit)[:, None]
+    classes = np.unique(values)
+    return np.asarray((values[:, None] == classes) - 1 / max(len(classes), 1))
+
+
+def _centre_and_unit(values: Array) -> tuple[float, float]:
+    if not len(values):
+        return 0, 1
+    return float(values.mean()), float(values.std() or abs(values[0]) or 1)

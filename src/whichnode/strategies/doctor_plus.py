@@ -1,11 +1,19 @@
 """The default: the largest expected change of the predictions, counted where a prediction could flip."""
 
+from dataclasses import replace
+
 import numpy as np
 
-from whichnode.arrays import Array, margin
+from whichnode.arrays import Array, margin, softmax
 from whichnode.bayes.lookahead import LookAhead, greedy_batch
+from whichnode.bayes.posterior import Posterior
 from whichnode.models.bayes import BayesFit
 from whichnode.strategies.base import Round
+
+SAMPLE, SHORTLIST, PROBES = 2000, 300, 400  # nodes that a stage touches, whatever the graph's size
+STAGE = 60  # picks from one shortlist
+MOST_PLANNED = 3000  # so many rows leave the basis nothing to tell apart; further picks are random
+SHARPNESS, DOUBT_POWER = 8, 1.3
 
 
 class DoctorPlus:
@@ -13,13 +21,31 @@ class DoctorPlus:
 
     def select(self, round: Round, size: int) -> Array:
         fit = BayesFit(round.graph, round.labels)
-        nodes = np.concatenate([round.pending, round.pool.sample(max(1000, 2 * size), round.rng)])
-        doubt = (
-            1 - margin(fit.probabilities(nodes)) if round.labels.n_classes > 1 else np.ones(len(nodes), "f")
-        )
-        rows = fit.rows(nodes)
-        ahead = LookAhead(fit.posterior, rows, rows[:1000] * np.sqrt(doubt[:1000, None]), fit.noise)
-        picks = greedy_batch(
-            lambda: doubt * ahead.reach / ahead.spread, ahead.observe, size, len(round.pending)
-        )
-        return np.asarray(nodes[picks])
+        # Today's doubts say less about a batch that is large beside the labels in hand.
+        sharpness = SHARPNESS * (len(round.labels) + 1) / (len(round.taken) + 1 + size)
+        picks = np.empty(0, np.int64)
+        while (left := size - len(picks)) > 0:
+            if len(picks) < MOST_PLANNED:
+                batch = _stage(fit, round, min(left, STAGE), sharpness)
+            else:
+                batch = round.pool.sample(left, round.rng)
+            picks = np.concatenate([picks, batch])
+            pool = replace(round.pool, closed=np.sort(np.concatenate([round.pool.closed, batch])))
+            round = replace(round, pool=pool, pending=np.concatenate([round.pending, batch]))
+        return picks
+
+
+def _stage(fit: BayesFit, round: Round, size: int, sharpness: float) -> Array:
+    nodes = round.pool.sample(SAMPLE, round.rng)
+    doubt = np.ones(len(nodes), np.float32)
+    if round.labels.n_classes > 1:
+        doubt = (1 - margin(softmax(sharpness * fit.scores(nodes))) + 1e-6) ** DOUBT_POWER
+    shortlist = np.argsort(round.rng.exponential(size=len(nodes)) / doubt**2)[:SHORTLIST]
+    # The probes are an importance sample of the sum of doubt · φφᵀ.
+    chance = np.minimum(doubt * (PROBES / doubt.sum()), 1)
+    probed = np.flatnonzero(round.rng.random(len(nodes)) < chance)
+    probes = fit.rows(nodes[probed]) * np.sqrt(doubt[probed] / chance[probed])[:, None]
+    posterior = Posterior(fit.rows(round.taken), fit.noise) if len(round.pending) else fit.posterior
+    ahead = LookAhead(posterior, fit.rows(nodes[shortlist]), probes, fit.noise)
+    picks = greedy_batch(lambda: doubt[shortlist] * ahead.reach / ahead.spread, ahead.observe, size)
+    return np.asarray(nodes[shortlist[picks]])

@@ -1,0 +1,96 @@
+"""Where each node lies in the graph, and what role it plays there, from the edges alone."""
+
+import numpy as np
+
+from whichnode.arrays import Array, Sparse, row_blocks
+from whichnode.graph.blocks import Workshop
+from whichnode.graph.diffusion import Diffusion
+
+WIDTH = 128
+CELLS = 600
+REFINEMENTS = 7
+SLACK = 0.6  # of the mean degree, added to every degree so that small components don't take the eigenvectors
+
+
+def communities(shop: Workshop, adjacency: Sparse, degrees: Array, rng: np.random.Generator) -> Array:
+    """Near-leading eigenvectors of (D + τ)^-½ A (D + τ)^-½, each scaled by its squared eigenvalue.
+
+    A dense solve on a graph of cells gives the slow eigenvectors, which products alone would take thousands
+    of steps to find on a long graph. A few products on the whole graph then sharpen the cells' borders.
+    """
+    cell = cells(adjacency, rng)
+    root = (degrees + SLACK * degrees.mean()) ** -0.5
+    coarse = _coarse_vectors(adjacency, cell, root**-2)
+    lift = (degrees * root).astype(np.float32)[:, None]
+    vectors = shop.fill(shop.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
+    lazy = Diffusion(shop, adjacency, root, root, np.full(len(root), 0.5))
+    vectors = lazy.run(vectors, REFINEMENTS)
+    values, rotation = ritz(shop, vectors, lazy.run(vectors, 1))
+    rotation = (rotation * np.maximum(values - 0.5, 0.05) ** 2).astype(np.float32)
+    return shop.fill(shop.empty(len(values)), lambda block: vectors[block] @ rotation)
+
+
+def slowest_first(shop: Workshop, vectors: Array, hop: Diffusion) -> Array:
+    """Turns the vectors to eigenvectors of the Laplacian I − Â, each divided by its eigenvalue.
+
+    The fourth eigenvalue is added to all, so the weights suit a long graph as well as a small world.
+    """
+    values, rotation = ritz(shop, vectors, hop.run(vectors, 1))
+    roughness = np.maximum(1 - values, 1e-7)
+    roughness += roughness[:4][-1]
+    return np.asarray(rotation * (roughness[0] / roughness) * len(vectors) ** 0.5, np.float32)
+
+
+def ritz(shop: Workshop, vectors: Array, images: Array) -> tuple[Array, Array]:
+    """An operator's eigenvalues within the vectors' span, largest first, and the rotation to its eigenvectors."""
+    gram = sum(shop.map(lambda block: (vectors[block].T @ vectors[block]).astype(float)))
+    action = sum(shop.map(lambda block: (vectors[block].T @ images[block]).astype(float)))
+    energy, axes = np.linalg.eigh(gram)
+    kept = energy > 1e-6 * energy[-1]
+    whiten = axes[:, kept] / np.sqrt(energy[kept])
+    values, rotation = np.linalg.eigh(whiten.T @ action @ whiten)
+    return values[::-1], whiten @ rotation[:, ::-1]
+
+
+def cells(adjacency: Sparse, rng: np.random.Generator) -> Array:
+    """For each node the number of the nearest of CELLS random nodes, in hops; −1 if it reaches none."""
+    linked = np.flatnonzero(np.diff(adjacency.indptr))
+    cell = np.full(adjacency.shape[0], -1, np.int32)
+    frontier = rng.choice(linked, min(CELLS, len(linked)), replace=False)
+    cell[frontier] = np.arange(len(frontier))
+    waiting = len(linked) - len(frontier)
+    while waiting and len(frontier):
+        reached = []
+        for block in row_blocks(len(frontier)):
+            edges = adjacency[frontier[block]]
+            free = cell[edges.indices] < 0
+            cell[edges.indices[free]] = cell[frontier[block]].repeat(np.diff(edges.indptr))[free]
+            reached.append(np.unique(edges.indices[free]))
+            waiting -= len(reached[-1])
+            if not waiting:
+                break
+        frontier = np.concatenate(reached)
+    return cell
+
+
+def _coarse_vectors(adjacency: Sparse, cell: Array, mass: Array) -> Array:
+    """One row a cell, and a last row of zeros for the nodes that have none."""
+    size = int(cell.max()) + 2
+    cell = cell % size
+    weights = np.zeros(size * size)
+    for block in row_blocks(len(cell)):
+        edges = adjacency[block]
+        pairs = (cell[block] * size).repeat(np.diff(edges.indptr)) + cell[edges.indices]
+        weights += np.bincount(pairs, edges.data, size * size)
+    root = np.bincount(cell, mass, size)[:-1] ** -0.5
+    vectors = np.linalg.eigh(weights.reshape(size, size)[:-1, :-1] * root * root[:, None])[1][:, -WIDTH:]
+    return np.vstack([vectors * root[:, None], np.zeros(vectors.shape[1])]).astype(np.float32)
+
+
+def roles(adjacency: Sparse, degrees: Array, unit: float) -> Array:
+    """Soft bins of the node's log degree, and at half the height their mean over its neighbours."""
+    level = np.log1p(degrees / unit).astype(np.float32)
+    level = (level - level.mean()) / max(float(level.std()), 0.05)
+    bins = np.exp(-np.square(level[:, None] - np.linspace(-2, 2, 7, dtype=np.float32)))
+    share = (0.5 / np.where(degrees > 0, degrees, np.inf)).astype(np.float32)
+    return np.hstack([bins, adjacency @ bins * share[:, None]])
