@@ -170,7 +170,7 @@ def test_a_bad_answer_changes_nothing(bad):
 def test_a_no_moves_the_guess_on_and_keeps_the_node_in_the_pool():
     learner = Learner(GRAPH, "random", Fixed(), classes=["z"])
     assert learner.guess(9) == "z"
-    learner.tell({0: "a", 1: "b", 2: "c"})
+    learner.tell(dict(enumerate("abcabc")))
     guesses = []
     while (guess := learner.guess(9)) is not None:
         assert learner.predict([9]).labels[0] == guess

@@ -49,7 +49,7 @@ class Learner:
         self.graph: Graph = graph
         self.seed: int = int(seed)
         self.task: Task = task
-        self.strategy = STRATEGIES.create(strategy) if isinstance(strategy, str) else strategy
+        self.strategy: Strategy = STRATEGIES.create(strategy) if isinstance(strategy, str) else strategy
         if isinstance(self.strategy, type) or not isinstance(self.strategy, Strategy):
             raise InputError(
                 f"{strategy!r} is no strategy. Give an instance with select(round, size), "
@@ -60,8 +60,10 @@ class Learner:
         self.model: Model = as_model(getattr(self.strategy, "model", "bayes") if model is None else model)
         if task == "regression" and not isinstance(self.model, Regressor):
             raise InputError(f"{type(self.model).__name__} cannot do regression. Use model='bayes'.")
-        self._declared = [] if classes is None else [plain(name) for name in classes]
-        self._candidates = None if candidates is None else np.unique(graph.ids.positions(candidates))
+        self._declared: list[Any] = [] if classes is None else [plain(name) for name in classes]
+        self._candidates: Array | None = (
+            None if candidates is None else np.unique(graph.ids.positions(candidates))
+        )
         self._answers: dict[int, Any] = {}
         self._skipped: set[int] = set()
         self._ruled_out: dict[int, set[Any]] = {}
@@ -199,15 +201,17 @@ class Learner:
         return Pool(self.graph.n_nodes, self._candidates, np.array(closed, np.int64))
 
     def _round(self, pending: list[int], probabilities: Callable[[Array], Array]) -> Round:
-        labels, seen = self.labels, self.seen_classes
+        labels, seen, classes = self.labels, self.seen_classes, self.classes
         ruled_out = {
             position: [number for number, name in enumerate(seen) if name in denied]
             for position, denied in self._ruled_out.items()
-            if position not in self._answers
+            if position not in self._answers and not denied.issuperset(classes)
         }
         rng = np.random.default_rng([self.seed, len(labels), sum(map(len, self._ruled_out.values()))])
-        out = np.array(pending, np.int64)
-        return Round(self.graph, labels, self.pool(pending), out, probabilities, self.seed, rng, ruled_out)
+        out, unseen = np.array(pending, np.int64), len(classes) - len(seen)
+        return Round(
+            self.graph, labels, self.pool(pending), out, probabilities, self.seed, rng, ruled_out, unseen
+        )
 
     def _no_regression(self) -> InputError:
         return InputError(

@@ -74,6 +74,11 @@ def test_the_storage_and_the_units_of_features_do_not_matter():
     )
 
 
+def test_columns_that_are_already_scaled_keep_their_proportions():
+    x = BASE.features * np.arange(1, 9)
+    assert np.ptp(inputs(Graph(BASE.adjacency, x, scaled=True)).std(axis=0) / x.std(axis=0)) < 1e-6
+
+
 @pytest.mark.parametrize("name", awkward())
 def test_regression_on_awkward_graphs(name):
     learner = Learner(awkward()[name], "doctor", task="regression")

@@ -12,10 +12,13 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
 from whichnode.models.features import Smoothed
+from whichnode.models.sgc import STRENGTH
+
+SCALE = STRENGTH**0.5  # rows of Z are short, and scikit-learn's default penalties would flatten the fit
 
 
 class Estimator:
-    """Trains a fresh copy of `classifier` on Z = Â^hops X, so the one given never changes."""
+    """Trains a fresh copy of `classifier` on Z = Â^hops X, scaled up, so the one given never changes."""
 
     def __init__(self, classifier: Any, *, hops: int = 2) -> None:
         if hasattr(classifier, "__sklearn_tags__") and is_regressor(classifier):
@@ -34,11 +37,11 @@ class Estimator:
             if name.endswith("n_neighbors") and value is not None:  # early rounds hold very few labels
                 copy.set_params(**{name: min(value, len(np.unique(labels.nodes)))})
         if labels.weights is not None and has_fit_parameter(copy, "sample_weight"):
-            copy.fit(smoothed.rows(labels.nodes), labels.values, sample_weight=labels.weights)
+            copy.fit(SCALE * smoothed.rows(labels.nodes), labels.values, sample_weight=labels.weights)
         else:
             by_belief = np.argsort(-labels.beliefs, kind="stable")
             kept = np.sort(by_belief[np.unique(labels.nodes[by_belief], return_index=True)[1]])
-            copy.fit(smoothed.rows(labels.nodes[kept]), labels.values[kept])
+            copy.fit(SCALE * smoothed.rows(labels.nodes[kept]), labels.values[kept])
         return EstimatorFit(copy, smoothed, labels.n_classes)
 
 
@@ -51,7 +54,7 @@ class EstimatorFit:
     def probabilities(self, nodes: Array) -> Array:
         probabilities = np.empty((len(nodes), self.n_classes), np.float32)
         for block in row_blocks(len(nodes), 2048):
-            probabilities[block] = self._of(self.smoothed.rows(nodes[block]))
+            probabilities[block] = self._of(SCALE * self.smoothed.rows(nodes[block]))
         return probabilities
 
     def _of(self, rows: Array) -> Array:

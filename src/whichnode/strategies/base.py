@@ -67,7 +67,8 @@ class Round:
             With fewer than two classes seen there is one column of ones.
         seed: The learner's seed, the same in every round.
         rng: Seeded by the seed and the number of answers, so that asking twice gives the same batch.
-        ruled_out: For each unanswered node that drew a "no", the numbers of the classes that it is not.
+        ruled_out: For each open node that drew a "no" and has a class left, the classes that it is not.
+        n_unseen: How many declared classes have not turned up yet.
     """
 
     graph: Graph
@@ -78,6 +79,7 @@ class Round:
     seed: int
     rng: np.random.Generator
     ruled_out: Mapping[int, list[int]] = field(default_factory=dict)
+    n_unseen: int = 0
 
     @property
     def taken(self) -> Array:

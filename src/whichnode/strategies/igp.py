@@ -6,7 +6,8 @@ neighbourhood. It takes exact labels, or yes/no answers through `Learner.guess` 
 
 Departures: this is the formula that the authors' code sets out to compute, without its indexing faults; a
 gain is summed over the 1,000 nodes that a candidate influences most; and the soft label after a "no" follows
-the present model.
+the present model. The authors start with every class in hand; here, while a declared class is missing, nodes
+that drew a "no" are followed up first.
 """
 
 from collections.abc import Iterator
@@ -41,7 +42,10 @@ class IGP:
 
     def select(self, round: Round, size: int) -> Array:
         graph, labels, pool = round.graph, round.labels, round.pool.nodes
+        novel = np.array(list(round.ruled_out) if round.n_unseen else [], np.int64)
+        novel = novel[round.pool.holds(novel)][:size]
         nodes = pool[largest(graph.degrees[pool], max(self.window, size))]
+        nodes = np.concatenate([novel, nodes[~np.isin(nodes, novel)]])
         if labels.n_classes < 2:
             return np.asarray(nodes[:size])
         known = np.full((graph.n_nodes, labels.n_classes), 1 / labels.n_classes, np.float32)
@@ -51,8 +55,9 @@ class IGP:
         spread = transition(graph) @ (transition(graph) @ known)
         probabilities, reach = _allowed_probabilities(round, nodes), list(_influences(graph, nodes))
         gains, moved = np.zeros(len(nodes)), np.ones(graph.n_nodes, bool)
-        picks: list[int] = []
-        for _ in range(size):
+        picks = list(range(len(novel)))
+        gains[picks] = -np.inf
+        while len(picks) < size:
             for place, (near, weights) in enumerate(reach):
                 if place not in picks and moved[near].any():
                     gains[place] = gain(spread[near], weights, known[nodes[place]], probabilities[place])
