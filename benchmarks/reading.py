@@ -11,7 +11,11 @@ from pyarrow import csv, table
 
 from whichnode.io import read_dataset, read_graph
 
-ID_FORMS = {"whole numbers": "{}", "short text": "'n' || {}", "long text": "'customer-' || {} || '@shop.example'"}
+ID_FORMS = {
+    "whole numbers": "{}",
+    "short text": "'n' || {}",
+    "long text": "'customer-' || {} || '@shop.example'",
+}
 
 
 def seconds(work, repeats):
@@ -25,7 +29,9 @@ def seconds(work, repeats):
 
 
 def compare(name, path, role, repeats):
-    peer = seconds(lambda: duckdb.connect().execute("CREATE TABLE t AS FROM read_csv(?)", [str(path)]), repeats)
+    peer = seconds(
+        lambda: duckdb.connect().execute("CREATE TABLE t AS FROM read_csv(?)", [str(path)]), repeats
+    )
     options = {role: path, "neighbours": 0}
     cells = [f"{peer[0]:.2f} s"]
     for read in (read_graph, read_dataset):
@@ -44,7 +50,9 @@ def main(arguments=None):
         path = Path(folder) / "table.csv"
         for name, form in ID_FORMS.items():
             source, target = (form.format(f"(hash(i, {end}) % {options.edges // 10})") for end in (1, 2))
-            duckdb.sql(f"SELECT {source} source, {target} target FROM range({options.edges}) t(i)").write_csv(str(path))
+            duckdb.sql(f"SELECT {source} source, {target} target FROM range({options.edges}) t(i)").write_csv(
+                str(path)
+            )
             compare(f"{options.edges:,} edges, ids that are {name}", path, "edges", options.repeats)
         for width in (1_433, 10_000):
             words = (np.random.default_rng(0).random((width, 2_708)) < 0.01).astype(np.int8)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
+from whichnode.errors import InputError
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -35,16 +36,67 @@ class Prediction:
         """The probability of each node's label."""
         return np.asarray(self.probabilities.max(axis=1, initial=0))
 
-    def columns(self) -> dict[str, Any]:
-        """id, label, confidence (spread in regression) and source."""
+    def columns(self, probabilities: bool = False) -> dict[str, Any]:
+        """id, label, confidence (spread in regression) and source; and p(class) for each class, if asked."""
         trust = {"confidence": self.confidence} if self.spread is None else {"spread": self.spread}
-        return {"id": list(self.ids), "label": self.labels, **trust, "source": self.sources}
+        columns = {"id": list(self.ids), "label": self.labels, **trust, "source": self.sources}
+        if probabilities:
+            columns |= {f"p({name})": self.probabilities[:, at] for at, name in enumerate(self.classes)}
+        return columns
 
-    def to_frame(self) -> Any:
+    def to_frame(self, probabilities: bool = False) -> Any:
         """The `columns` as a pandas frame."""
         import pandas as pd
 
-        return pd.DataFrame(self.columns())
+        return pd.DataFrame(self.columns(probabilities)).infer_objects()
+
+    def to_polars(self, probabilities: bool = False) -> Any:
+        """The `columns` as a Polars frame."""
+        import polars as pl
+
+        columns = self.columns(probabilities) | {"label": self.labels.tolist()}
+        return pl.DataFrame(columns, strict=False)
+
+    def to_networkx(self, graph: Any, prefix: str = "predicted_") -> Any:
+        """Give the NetworkX graph's nodes predicted_label, predicted_confidence and predicted_source."""
+        columns = self.columns()
+        ids = columns.pop("id")
+        # A graph that was read from a file has the text of the nodes' ids.
+        nodes = {str(node): node for node in graph} | {node: node for node in graph}
+        if missing := [node for node in ids if node not in nodes]:
+            raise InputError(f"The graph has no node {missing[0]!r}. Pass the graph that was labelled.")
+        for name, column in columns.items():
+            for node, value in zip(ids, column.tolist(), strict=True):
+                if value is not None:  # GraphML and GEXF cannot hold None
+                    graph.nodes[nodes[node]][prefix + name] = value
+        return graph
+
+    def to_pyg(self, data: Any, prefix: str = "predicted_") -> Any:
+        """Give a PyG `Data` the tensors predicted_y, predicted_probabilities and predicted_mask.
+
+        The mask is false for the nodes that a person labelled. `predicted_y` holds the classes if they are
+        whole numbers, else their positions in `predicted_classes`, and −1 for no label. In regression it
+        holds the means, and `predicted_spread` takes the probabilities' place.
+        """
+        import torch
+
+        if data.num_nodes != len(self.ids):
+            raise InputError(
+                f"The data has {data.num_nodes:,} nodes and the prediction {len(self.ids):,}. "
+                "Pass the data that was labelled."
+            )
+        tensors = {"mask": self.sources != "human"}
+        if self.spread is None:
+            numbered = all(isinstance(name, int) for name in self.classes)
+            number = {name: int(name) if numbered else at for at, name in enumerate(self.classes)}
+            tensors["y"] = np.array([number.get(label, -1) for label in self.labels], np.int64)
+            tensors["probabilities"] = self.probabilities
+            data[prefix + "classes"] = list(self.classes)
+        else:
+            tensors |= {"y": self.labels.astype(np.float32), "spread": self.spread.astype(np.float32)}
+        for name, values in tensors.items():
+            data[prefix + name] = torch.tensor(values)
+        return data
 
     def __repr__(self) -> str:
         return f"Prediction({len(self.ids):,} nodes, {len(self.classes)} classes)"

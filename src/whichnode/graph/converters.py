@@ -1,6 +1,7 @@
 """Other libraries' graphs, each as the keyword arguments of `Graph`."""
 
 from collections.abc import Iterable, Sequence
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -20,13 +21,14 @@ def from_networkx(graph: Any, features: Any = None, weight: str | None = "weight
 
     Args:
         features: The names of node attributes, or a matrix. By default every attribute that is a number or a
-            vector, unless it is named like an id or a label. `read_graph(graph)` uses text and categories too.
+            vector, unless it is named like an id or a label.  `read_graph(graph)` uses text too.
         weight: The edge attribute that holds weights, or None. Parallel edges take their largest weight.
     """
     position = {node: at for at, node in enumerate(graph)}
     records = [data for _, data in graph.nodes(data=True)]
-    names = [name for name in dict.fromkeys(key for data in records for key in data)]
-    usable = [name for name in names if not is_label_name(str(name)) and not is_id_name(str(name))]
+    names = list(dict.fromkeys(key for data in records for key in data))
+    scalars = [str(name) for name in names if any(isinstance(data.get(name), Real) for data in records)]
+    usable = [name for name in names if not is_label_name(str(name), scalars) and not is_id_name(str(name))]
     if features is None:
         parts = [part for name in usable if (part := _attribute(records, name)) is not None]
         features = np.hstack(parts) if parts else None

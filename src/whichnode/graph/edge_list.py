@@ -3,7 +3,7 @@
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse
+from whichnode.arrays import Array, Sparse, row_blocks
 
 
 def edge_matrix(ends: Array, weights: Array | None, n_nodes: int) -> Sparse:
@@ -12,27 +12,28 @@ def edge_matrix(ends: Array, weights: Array | None, n_nodes: int) -> Sparse:
     A pair that occurs more than once, in either direction, takes its largest weight.
     """
     sources, targets = ends
-    keep = sources != targets
-    if weights is not None:
-        keep &= weights > 0
-        weights = np.tile(weights[keep].astype(np.float32), 2)
-    if not keep.all():
-        sources, targets = sources[keep], targets[keep]
     # Each entry is a row and a column in one 64-bit word, so that one sort puts the matrix in order.
     pairs = np.empty((2, len(sources), 2), "<i4")
-    pairs[0, :, 1] = pairs[1, :, 0] = sources
-    pairs[0, :, 0] = pairs[1, :, 1] = targets
+    for rows in row_blocks(len(sources)):
+        pairs[0, rows, 1] = pairs[1, rows, 0] = sources[rows]
+        pairs[0, rows, 0] = pairs[1, rows, 1] = targets[rows]
+    dropped = np.flatnonzero(
+        (sources == targets) if weights is None else (sources == targets) | (weights == 0)
+    )
+    pairs[:, dropped] = -1  # these sort first
     entries = pairs.reshape(-1).view("<i8")
     if weights is None:
         entries.sort()
     else:
         order = entries.argsort()
-        entries, weights = entries[order], weights[order]
+        entries, weights = entries[order], np.tile(weights.astype(np.float32), 2)[order[2 * len(dropped) :]]
+    entries = entries[2 * len(dropped) :]
     first = np.ones(len(entries), bool)
     np.not_equal(entries[1:], entries[:-1], out=first[1:])
+    starts = np.searchsorted(entries, np.arange(n_nodes + 1, dtype=np.int64) << 32)
+    columns = entries.astype(np.int32)
     if not first.all():
-        entries = entries[first]
+        columns, starts = columns[first], starts - np.searchsorted(np.flatnonzero(~first), starts)
         weights = None if weights is None else np.maximum.reduceat(weights, np.flatnonzero(first))
-    starts = np.searchsorted(entries, np.arange(n_nodes + 1, dtype=np.int64) << 32).astype(np.int32)
-    values = np.ones(len(entries), np.float32) if weights is None else weights
-    return sp.csr_array((values, entries.astype(np.int32), starts), shape=(n_nodes, n_nodes))
+    values = np.ones(len(columns), np.float32) if weights is None else weights
+    return sp.csr_array((values, columns, starts.astype(np.int32)), shape=(n_nodes, n_nodes))

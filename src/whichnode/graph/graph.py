@@ -70,10 +70,9 @@ class Graph:
         """The number of each node's connected component."""
 
         def search() -> dict[str, Array]:
-            from scipy.sparse.csgraph import connected_components
+            from whichnode.graph.components import component_numbers
 
-            # On a symmetric matrix the strong components are the components, and need no transpose.
-            return {"of": connected_components(self.adjacency, connection="strong")[1]}
+            return {"of": component_numbers(self.adjacency)}
 
         return self.cache.arrays("components", search)["of"]
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -11,6 +11,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 ID = _words(":id id nodeid node vertexid vertex nid identifier uuid")
 LABEL = _words("label labels class classlabel classname truelabel groundtruth truth target y :label")
+CODE = _words("code zip zipcode postcode fips sku isbn ean key")
 ANSWER = (*LABEL, "answer", "category")
 WEIGHT = _words("weight weights edgeweight w")
 ENDS = [
@@ -48,8 +49,16 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def is_label_name(name: str) -> bool:
+def is_label_name(name: str, beside: Iterable[str] = ()) -> bool:
+    """A `y` beside an `x`  is a coordinate."""
+    if name_key(name) == "y":
+        return "x" not in map(name_key, beside)
     return name_key(name) in LABEL or words_of(name)[-1:] == ["label"]
+
+
+def is_code_name(name: str) -> bool:
+    """Whether the column's numbers name things instead of measuring them."""
+    return is_id_name(name) or bool({*words_of(name)[-1:]} & {*CODE})
 
 
 def is_id_name(name: str) -> bool:

@@ -79,7 +79,8 @@ def read_answers(
     given = {row: label for row, label in enumerate(written) if label and not skipped[row]}
     labels = _quantities(table, given) if regression else _classes(table, given, spell)
     asked = set(asked)
-    absent, people = asked - set(nodes), _people(table)
+    copies, people = Counter(nodes), _people(table)
+    absent = asked - copies.keys()
     answers: dict[tuple[str, str], Answer] = {}
     for row in (row for row in range(len(table)) if row in labels or skipped[row]):
         if not (node := nodes[row]):
@@ -89,15 +90,15 @@ def read_answers(
         elif node not in asked or node not in ids:
             node = resolve_id(node, ids, absent, table.where(row))
         answer = Answer(node, labels.get(row), skipped[row], table.line(row), people[row] or None)
-        if (earlier := answers.get((node, people[row]))) is not None:
-            check_repeat(node, absent, table.where(row))
-            if earlier.label != answer.label and not (answer.skipped or earlier.skipped):
-                raise InputError(
-                    f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
-                    f"{table.unit} {earlier.line}. Keep one of the two."
-                )
-        if earlier is None or earlier.skipped:
+        if copies[nodes[row]] > 1 and not people[row]:
+            check_repeat(nodes[row], absent, table.where(row))
+        if (earlier := answers.get((node, people[row]))) is None or earlier.skipped:
             answers[node, people[row]] = answer
+        elif earlier.label != answer.label and not answer.skipped:
+            raise InputError(
+                f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
+                f"{table.unit} {earlier.line}. Keep one of the two."
+            )
     return Answers(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
 
 
@@ -112,9 +113,9 @@ def _table(source: Any, sheet: str | None) -> Table:
 def _columns(table: Table, id_column: str | None, label_column: str | None) -> tuple[int, int]:
     id_at = table.find(id_column) if id_column else first_named(table.names, ID)
     label_at = table.find(label_column) if label_column else first_named(table.names, ANSWER)
-    if len(table.names) == 2 and (id_at is None or label_at is None):
-        id_at = id_at if id_at is not None else 0 if label_at is None else 1 - label_at
-        label_at = 1 - id_at
+    if len(table.names) == 2 and (table.header == "none" or label_at is not None):
+        label_at = 1 - (id_at or 0) if label_at is None else label_at
+        id_at = 1 - label_at if id_at is None else id_at
     if id_at is None or label_at is None or id_at == label_at:
         missing = "id" if id_at is None else "label"
         raise InputError(

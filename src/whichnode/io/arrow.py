@@ -45,6 +45,11 @@ def distinct(column: Column) -> tuple[Array, Column]:
     return pc.index_in(column, values).to_numpy(), values
 
 
+def positions_in(known: Column, values: Column) -> Array:
+    """Where each value is among the known ones, or −1."""
+    return np.asarray(pc.index_in(values, known.combine_chunks()).fill_null(-1)).copy()
+
+
 def is_among(column: Column, values: Any) -> Array:
     return np.asarray(pc.is_in(column, as_text(values).combine_chunks()))
 

@@ -14,11 +14,11 @@ from whichnode.graph import Graph
 from whichnode.graph.edge_list import edge_matrix
 from whichnode.graph.ids import Ids
 from whichnode.graph.knn import knn_graph
-from whichnode.graph.matrices import feature_matrix, undirected
-from whichnode.graph.names import EDGE_HEADER, NODE_HEADER, is_label_name
+from whichnode.graph.matrices import undirected
+from whichnode.graph.names import EDGE_HEADER, NODE_HEADER
 from whichnode.io import kinds, networks
 from whichnode.io.arrow import as_text, is_among, joined, packed
-from whichnode.io.columns import read_columns, readable
+from whichnode.io.columns import fixed_roles, read_columns, readable
 from whichnode.io.edges import Edges, edge_table, header_is_an_edge, read_edges
 from whichnode.io.features import Block, combine, in_rows
 from whichnode.io.files import File, is_location
@@ -46,7 +46,9 @@ class Assembly:
         self._adjacency: Sparse | None = None
         self._blocks: list[Block] = []
         self._columns: dict[str, Column] = {}
-        edges, nodes = (File(each, options.encoding) if is_location(each) else each for each in (edges, nodes))
+        edges, nodes = (
+            File(each, options.encoding) if is_location(each) else each for each in (edges, nodes)
+        )
         self._read(edges, nodes, features)
 
     def _read(self, edges: Any, nodes: Any, features: Any) -> None:
@@ -56,6 +58,7 @@ class Assembly:
             nodes = read_table(nodes, NODE_HEADER, sheet=options.node_sheet, header=options.node_header)
         if isinstance(edges, File) and edges.format == ".npz":
             archive = read_archive(edges)
+            self.summary.notices += edges.notices
             edges, rows = self._from_archive(edges.name, archive, nodes)
             given += rows
         elif (isinstance(edges, File) and edges.format in networks.FORMATS) or hasattr(edges, "adj"):
@@ -77,14 +80,13 @@ class Assembly:
 
     def graph(self) -> Graph:
         size = len(self._ids)
-        blocks = self._blocks
-        features, scaled = combine(blocks)
+        features, scaled = combine(self._blocks)
         if (matrix := self._adjacency) is None:
             matrix = sp.csr_array((size, size))
             if features is not None and self.options.neighbours:
                 matrix = knn_graph(features, self.options.neighbours, scaled=scaled)
                 self.summary.notices.append(
-                    f"No edges were given, so each node is linked to the {self.options.neighbours} most like it."
+                    f"With no edges given, each node is linked to the {self.options.neighbours} most like it."
                 )
         ids = self._ids.to_pylist()
         ids = [self._originals.get(node, node) for node in ids] if self._originals else ids
@@ -96,7 +98,7 @@ class Assembly:
     def _from_archive(
         self, name: str, archive: Archive, nodes: Table | None
     ) -> tuple[Table | None, list[FeatureRows]]:
-        """Alone, an archive is the whole graph. Beside a node table it gives edges and features to be joined."""
+        """Alone, an archive is the whole graph. Beside a node table it gives edges and features."""
         size = archive.adjacency.shape[0]
         ids = row_numbers(size) if archive.ids is None else archive.ids
         if pc.count_distinct(ids).as_py() < size:
@@ -119,27 +121,32 @@ class Assembly:
         options = self.options
         ends = (options.source_column, options.target_column, options.weight_column)
         edges = None if edge_rows is None else read_edges(edge_rows, *ends)
-        nodes = None
-        if node_rows is not None:
-            nodes = read_nodes(node_rows, options.id_column, options.label_column, edges and edges.ids)
-            self._ids = nodes.ids
-        elif given and not len(self._ids):
+        nodes = self._read_nodes(node_rows, edges)
+        if nodes is None and given and not len(self._ids):
             first = given[0]
             self._ids = row_numbers(first.matrix.shape[0]) if first.ids is None else first.ids
+        if edges and edges.table.header == "doubtful" and header_is_an_edge(edges, self._ids):
+            edges = read_edges(edges.table.headerless(), *ends)
+            if nodes and nodes.table.header == "doubtful":  # its first row may be a node of that edge
+                nodes = self._read_nodes(node_rows, edges)
         in_order = len(self._ids)
         if edges is not None:
-            if edges.table.header == "doubtful" and header_is_an_edge(edges, self._ids if in_order else None):
-                edges = read_edges(edges.table.headerless(), *ends)
             self._link(edges, nodes, given)
         if not len(self._ids):
-            raise InputError(
-                f"{edge_rows.name if edge_rows is not None else 'The input'} has no rows, so the graph has no nodes. Export it again."
-            )
+            name = "The input" if edge_rows is None else edge_rows.name
+            raise InputError(f"{name} has no rows, so the graph has no nodes. Export it again.")
         if nodes is not None:
             self._describe(nodes)
         for rows in given:
-            self._add_features(rows, in_order)
+            self._blocks += rows.blocks(self._ids, in_order, self.summary)
         self._keep_types(edges, nodes)
+
+    def _read_nodes(self, table: Table | None, edges: Edges | None) -> Nodes | None:
+        if table is None:
+            return None
+        nodes = read_nodes(table, self.options.id_column, self.options.label_column, edges and edges.ids)
+        self._ids = nodes.ids
+        return nodes
 
     def _link(self, edges: Edges, nodes: Nodes | None, given: list[FeatureRows]) -> None:
         known = len(self._ids)
@@ -155,9 +162,9 @@ class Assembly:
                 labels_only and np.count_nonzero(positions < known) > 0.9 * known
             ):
                 raise InputError(
-                    f"Most edge ends in {edges.table.name}, such as {listed(unknown)}, are not in {name}, whose ids "
-                    f"look like {listed(self._ids[: min(known, 3)].to_pylist())}. The id columns probably do not "
-                    "match: name them with --id-column, --source-column and --target-column."
+                    f"Most edge ends in {edges.table.name}, such as {listed(unknown)}, are not in {name}, "
+                    f"whose ids look like {listed(self._ids[: min(known, 3)].to_pylist())}. The id columns "
+                    "probably do not match: name them with --id-column, --source-column and --target-column."
                 )
             self.summary.unknown = len(self._ids) - known
             self.summary.notices.append(
@@ -172,72 +179,20 @@ class Assembly:
         edges.note_roles(self.summary)
 
     def _describe(self, nodes: Nodes) -> None:
-        """Take the node table's labels, features and readable columns."""
         table, options = nodes.table, self.options
-        forced = dict.fromkeys(_found(table, options.text_columns), kinds.TEXT)
-        forced |= dict.fromkeys(_found(table, options.category_columns), kinds.CATEGORIES)
-        roles = {
-            at: "left out, named like a label"
-            for at, name in enumerate(table.names)
-            if is_label_name(name) and at not in forced
-        }
-        roles |= dict.fromkeys(_found(table, options.ignore_columns), "left out")
+        roles = fixed_roles(nodes, options)
         if options.label_column:
-            roles[label := table.find(options.label_column)] = "label"
-            if label == nodes.id_column:
-                raise InputError(
-                    f"{table.names[label]!r} is both the id and the label column of {table.name}. Name two columns."
-                )
-            self.labels = read_labels(table, label, options.regression)
-        if nodes.id_column is not None:
-            roles[nodes.id_column] = "id"
-        if not options.label_column and (
-            likely := [table.names[at] for at, role in roles.items() if role.endswith("label")]
-        ):
-            table.notices.append(
-                f"{listed(likely)} in {table.name} is named like a label, and was left out. If it holds known "
-                f"labels, pass --label-column {likely[0]!r}; to use it as a feature, --text-columns or --category-columns."
-            )
-        rest = [at for at in range(len(table.names)) if at not in roles]
-        blocks, kind_of = read_columns(table, rest, forced, options.text_model, options.day_first)
-        self._blocks += [
-            Block(in_rows(matrix, np.arange(len(table)), len(self._ids)), scaled) for matrix, scaled in blocks
-        ]
-        for at in readable(table, kind_of):
-            name = table.names[at]
-            self._columns[f"{name} ({at + 1})" if name in self._columns else name] = table.array(at)
+            self.labels = read_labels(table, table.find(options.label_column), options.regression)
+        blocks, kind_of = read_columns(
+            table, [at for at in range(len(table.names)) if at not in roles], options
+        )
+        rows = np.arange(len(table))
+        self._blocks += [Block(in_rows(matrix, rows, len(self._ids)), scaled) for matrix, scaled in blocks]
+        self._columns = readable(table, kind_of)
         for at, role in sorted((roles | kind_of).items()):
             if table.names[at] or role != kinds.EMPTY:
                 self.summary.note_role(f"Nodes: {table.name}", role, table.names[at])
         self.summary.notices += table.notices
-
-    def _add_features(self, rows: FeatureRows, in_order: int) -> None:
-        count = rows.matrix.shape[0]
-        if rows.ids is None and count != in_order:
-            raise InputError(
-                f"{rows.name} has {counted(count, 'row')} for {counted(in_order, 'node')}. Give one row a node, in the nodes' order."
-            )
-        positions = np.arange(count)
-        if rows.ids is not None:
-            positions = np.asarray(pc.index_in(rows.ids, self._ids.combine_chunks()).fill_null(-1))
-        if strangers := np.count_nonzero(positions < 0):
-            example = rows.ids[int(positions.argmin())].as_py()  # type: ignore[index]
-            if count - strangers < min(count, len(self._ids)) / 2:
-                raise InputError(
-                    f"Most ids in {rows.name}, such as {example!r}, are no nodes. The nodes' ids look like {self._ids[0].as_py()!r}."
-                )
-            self.summary.notices.append(
-                f"{counted(strangers, 'id')} in {rows.name}, such as {example!r}, not among the nodes: left out."
-            )
-        try:
-            matrix = feature_matrix(rows.matrix, count)
-        except InputError as error:
-            raise InputError(f"{rows.name}: {error}") from error
-        if matrix is not None:
-            check_limit("feature columns", matrix.shape[1], rows.name)
-            self._blocks.append(Block(in_rows(matrix, positions, len(self._ids))))
-            form = "sparse" if sp.issparse(matrix) else "dense"
-            self.summary.roles[f"Features: {rows.name}, {counted(matrix.shape[1], f'{form} column')}"] = {}
 
     def _keep_types(self, edges: Edges | None, nodes: Nodes | None) -> None:
         """Whole numbers in a frame come back as whole numbers."""
@@ -256,7 +211,3 @@ class Assembly:
                 for node in self._ids.to_pylist()
                 if node.removeprefix("-").isdecimal() and str(int(node)) == node
             }
-
-
-def _found(table: Table, names: Sequence[str]) -> list[int]:
-    return [table.find(name) for name in ([names] if isinstance(names, str) else names or ())]

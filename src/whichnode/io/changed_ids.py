@@ -11,13 +11,11 @@ from whichnode.io.table import listed
 
 _NUMBER = re.compile(r"[-+]?(\d+([.,]\d*)?|[.,]\d+)([eE][-+]?\d{1,3})?")
 _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_ADVICE = (
-    "A spreadsheet may have changed it. Restore the id, or ask for an .xlsx sheet, which keeps ids as text."
-)
+_ADVICE = "A spreadsheet may have changed it. Restore the id, or use an .xlsx sheet, which keeps ids as text."
 
 
 def resolve_id(written: str, ids: Collection[str], asked: Collection[str], where: str) -> str:
-    """The node that a sheet's cell names. `asked` holds the open questions that the sheet does not name exactly.
+    """The node that a sheet's cell names. `asked` holds the open questions that the sheet lacks.
 
     A leading apostrophe, the spreadsheets' own mark for text, says that the id is meant as it stands.
     """
@@ -34,12 +32,20 @@ def resolve_id(written: str, ids: Collection[str], asked: Collection[str], where
                 f"If you do mean {written!r}, write '{written} with the apostrophe."
             )
         return node
+    if len(padded := [node for node in asked if node.strip() == written]) == 1:
+        return padded[0]  # reading a sheet trims its cells
     if likely := _originals(written, asked) or _originals(written, ids):
         raise InputError(f"{where}: there is no node {written!r}. Is it {listed(likely, 3)}? {_ADVICE}")
     example = next(iter(asked or ids), "")
     raise InputError(
         f"{where}: there is no node {written!r}. Ids look like {example!r}. Correct or delete the row."
     )
+
+
+def check_repeat(node: str, asked: Collection[str], where: str) -> None:
+    """A second row for 7 is more likely the 007 that was also asked about."""
+    if likely := _originals(node, asked, numbers_only=True):
+        raise InputError(f"{where}: {node!r} is here twice, and {listed(likely)} is missing. {_ADVICE}")
 
 
 def _same_letters(text: str, ids: Container[str]) -> str | None:

@@ -12,14 +12,17 @@ from whichnode.arrays import Array
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"\d\d?(st|nd|rd|th)?"
 _DATE = re.compile(
-    rf"([a-z]{{3,9}},? )?(\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d{{4}}-[01]\d|(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(\d{{4}}|\d\d)"
-    rf"|({_DAY}[-. ]+)?{_MONTH}[-, ]+(\d{{4}}|\d\d)|{_MONTH} {_DAY},? \d{{4}})(,?[T ]\d\d?:\d\d.{{0,24}})?",
+    r"([a-z]{3,9},? )?"  # the day of the week
+    r"(\d{4}[-/.]\d\d?[-/.]\d\d?|\d{4}-[01]\d"
+    r"|(?P<first>\d\d?)(?P<mark>[-/.]) ?(?P<second>\d\d?)(?P=mark) ?(\d{4}|\d\d)"
+    rf"|({_DAY}[-. ]+)?{_MONTH}[-, ]+(\d{{4}}|\d\d)|{_MONTH} {_DAY},? \d{{4}})"
+    r"(,?[T ]\d\d?:\d\d.{0,24})?",
     re.IGNORECASE,
 )
 
 
 class Dates(NamedTuple):
-    """`days` is NaN for what is no date. `doubtful` is the position of a text like 01/02/2024 that nothing settles."""
+    """`days` is NaN for what is no date. `doubtful` is where a 01/02/2024 is, if nothing settles it."""
 
     days: Array
     doubtful: int | None

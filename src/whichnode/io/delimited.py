@@ -27,11 +27,11 @@ def read_delimited(name: str, data: bytes, known: Collection[str], header: bool 
         separator, data = declared[1].decode(), data[declared.end() :]
     else:
         separator = _find_separator(data, known)
-    head = list(islice(_rows(name, data, separator), HEAD_ROWS))
+    head = list(islice(read_rows(name, data, separator), HEAD_ROWS))
     layout = find_layout(name, head, known, header, spaced=separator == " ")
     if len(data) > SMALL_BYTES and (table := _read_large(name, data, separator, layout)) is not None:
         return table
-    return table_of_rows(name, _rows(name, data, separator), layout, "line", separator)
+    return table_of_rows(name, read_rows(name, data, separator), layout, "line", separator)
 
 
 def _lines(data: bytes) -> Iterator[str]:
@@ -45,7 +45,7 @@ def _split(lines: Iterable[str], separator: str, strict: bool = False) -> Any:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _rows(name: str, data: bytes, separator: str) -> Iterator[Row]:
+def read_rows(name: str, data: bytes, separator: str) -> Iterator[Row]:
     """The rows that are not empty. A stray quote never swallows the rows after it."""
     record: list[str] = []
 
@@ -121,6 +121,6 @@ def _read_large(name: str, data: bytes, separator: str, layout: Layout) -> Table
     def line(row: int) -> int:
         if row < 0:
             return layout.header_line
-        return next(islice(layout.data_rows(_rows(name, data, separator), separator), row, None)).line
+        return next(islice(layout.data_rows(read_rows(name, data, separator), separator), row, None)).line
 
     return Table(name, layout.names, columns, line, "line", layout.header, False, separator, layout.notices)

@@ -50,10 +50,9 @@ def read_edges(
         table = Table(table.name, ["source", "target"], [[], []])
     columns = _end_columns(table, source, target)
     table = table.without_total(lambda cells: not all(cells[at] for at in columns))
-    sources, targets = (table.array(at) for at in columns)
-    ends, ids = number_ends(sources, targets)
-    if first_row(ids, "") >= 0:
-        row = min(row for row in (first_row(sources, ""), first_row(targets, "")) if row >= 0)
+    ends, ids = number_ends(*(table.columns[at] for at in columns))
+    if (empty := first_row(ids, "")) >= 0:
+        row = int((ends == empty).any(axis=0).argmax())
         raise InputError(
             f"{table.where(row)}: the edge lacks one of its two ends. Fill it in, or delete the row."
         )
@@ -63,12 +62,12 @@ def read_edges(
     )
 
 
-def header_is_an_edge(edges: Edges, node_ids: Column | None) -> bool:
-    """Whether a doubtful header is the first edge: it is if it names a node, and else if it reads like one."""
+def header_is_an_edge(edges: Edges, node_ids: Column) -> bool:
+    """Whether a doubtful header is the first edge: it names a node, or does not read like a header."""
     names = [edges.table.names[at] for at in edges.columns]
-    if any(first_row(ids, name) >= 0 for name in names for ids in (edges.ids, node_ids) if ids is not None):
+    if any(first_row(ids, name) >= 0 for name in names for ids in (edges.ids, node_ids)):
         return True
-    if node_ids is not None or not len(edges.table) or len(edges.table.names) > 2:
+    if len(node_ids) or not len(edges.table) or len(edges.table.names) > 2:
         return False
     words = [{*words_of(name)} for name in names]
     below = {word for at in edges.columns for word in words_of(edges.table.cell(0, at))}
@@ -105,7 +104,7 @@ def _weight_column(table: Table, ends: tuple[int, int], wanted: str | None) -> i
     if wanted:
         return None if wanted == "none" else table.find(wanted)
     if table.header == "none" and len(table.names) > 2 and len(table) and ends == (0, 1):
-        first = table.cell(0, 2)
+        first = next(filter(None, table.part(0, 100).texts(2)), "")
         is_time = first.isdigit() and len(first) >= 9
         return 2 if re.fullmatch(r"[-+]?([\d.,]+([eE][-+]?\d+)?|inf|nan)", first) and not is_time else None
     at = first_named(table.names, WEIGHT)
@@ -126,8 +125,8 @@ def _weights(table: Table, column: int) -> Array | None:
     if (bad := ~((weights >= 0) & (weights <= np.finfo(np.float32).max))).any():
         row = int(bad.argmax())
         raise InputError(
-            f"{table.where(row)}: the weight is {table.cell(row, column) or 'empty'}. Weights must be finite and "
-            "not negative, and zero means no edge. Correct it, or pass --weight-column none."
+            f"{table.where(row)}: the weight is {table.cell(row, column) or 'empty'}. Weights must be "
+            "finite and not negative, and zero means no edge. Correct it, or pass --weight-column none."
         )
     return weights.astype(np.float32)
 

@@ -21,7 +21,7 @@ class Block(NamedTuple):
 
 
 def number_blocks(columns: Sequence[Array]) -> list[Block]:
-    """Many columns that are mostly zero stay counts, and many of one scale stay a vector; the rest are standardised."""
+    """Many columns that are mostly zero, or all of one scale, stay as they are. Others are standardised."""
     blocks = []
     if len(columns) >= WIDE:
         low, high, density, spread = np.array([_profile(column) for column in columns]).T
@@ -80,7 +80,7 @@ def combine(blocks: Sequence[Block]) -> tuple[Matrix | None, bool]:
 
 
 def in_rows(matrix: Matrix, positions: Array, n_nodes: int) -> Matrix:
-    """The matrix with each row moved to its position, and zeros for the other nodes. Position −1 drops a row."""
+    """Each row moved to its position, and zeros for the other nodes. Position −1 drops a row."""
     rows = np.flatnonzero(positions >= 0)
     if np.array_equal(positions, np.arange(n_nodes)):
         return matrix
@@ -110,7 +110,7 @@ def _stacked(columns: Sequence[Array]) -> Array:
 
 
 def _standardised(column: Array) -> list[Array]:
-    """Mean zero and variance one, by rank if the tails are long. A gap is the mean; many gaps add a column."""
+    """Mean zero and variance one, by rank if the tails are long. A gap is 0; many gaps add a column."""
     from scipy.special import ndtri
 
     gaps = np.isnan(column)

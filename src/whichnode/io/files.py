@@ -83,11 +83,11 @@ class File:
             text = self.data.decode(encoding or "utf-8")
         except (UnicodeError, LookupError) as error:
             raise InputError(
-                f"{self.name} cannot be read as text ({error}). Save it as CSV in UTF-8, or give its --encoding."
+                f"{self.name} cannot be read as text ({error}). Save it as UTF-8, or give its --encoding."
             ) from error
         if encoding and not self.encoding and not encoding.startswith("utf"):
             self.notices.append(
-                f"{self.name} is not UTF-8, and was read as {encoding}. If letters are wrong, give its --encoding."
+                f"{self.name} was read as {encoding}, not UTF-8. If letters are wrong, give its --encoding."
             )
         return text.removeprefix("\ufeff").encode()
 

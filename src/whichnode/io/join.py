@@ -4,14 +4,15 @@ A hash table of strings takes longer over 20 million ends than parsing their fil
 64-bit key, and the keys are sorted and looked up as arrays, chunk by chunk on all cores.
 """
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whichnode.arrays import Array
-from whichnode.io.arrow import buffers, distinct, joined
+from whichnode.arrays import Array, row_blocks
+from whichnode.io.arrow import buffers, distinct, joined, positions_in
 from whichnode.io.table import Column
 
 _ODD = 0x9E3779B97F4A7C15  # multiplying by it spreads every bit of a key over the high ones
@@ -22,6 +23,8 @@ def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
 
     Ids are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
     """
+    if (numbered := _number_small_integers([sources, targets])) is not None:
+        return numbered
     ends = joined(sources, targets)
     if not len(ends):
         return np.empty((2, 0), np.int32), ends
@@ -52,10 +55,35 @@ def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
 
 def place(known: Column, others: Column) -> tuple[Column, Array]:
     """The known ids and then the rest of `others`, and the position of each of `others` among them."""
-    positions = pc.index_in(others, known.combine_chunks()).fill_null(-1).to_numpy().copy()
+    positions = positions_in(known, others)
     new = positions < 0
     positions[new] = np.arange(len(known), len(known) + np.count_nonzero(new))
     return joined(known, others.filter(new)), positions
+
+
+def _number_small_integers(columns: list[Column]) -> tuple[Array, Column] | None:
+    """Ids that are small whole numbers index a table themselves."""
+    if not all(
+        len(each)
+        and not isinstance(each, Sequence)
+        and pa.types.is_integer(each.type)
+        and not each.null_count
+        for each in columns
+    ):
+        return None
+    ends = [np.asarray(column) for column in columns]
+    if min(each.min() for each in ends) < 0 or (top := max(int(each.max()) for each in ends)) > 8 * len(
+        ends[0]
+    ):
+        return None
+    used, numbers = np.zeros(top + 1, bool), np.empty((2, len(ends[0])), np.int32)
+    blocks = [(side, rows) for side in (0, 1) for rows in row_blocks(len(ends[0]), 1 << 16)]
+    for side, rows in blocks:
+        used.put(ends[side][rows].astype(np.intp), True)
+    rank = np.cumsum(used, dtype=np.int32) - 1
+    for side, rows in blocks:
+        numbers[side, rows] = rank.take(ends[side][rows].astype(np.intp))
+    return numbers, joined(pa.array(np.flatnonzero(used)))
 
 
 def _fill_keys(chunk: Column, keys: Array) -> int:

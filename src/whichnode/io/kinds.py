@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.arrays import Array
-from whichnode.graph.names import is_id_name, words_of
+from whichnode.graph.names import is_code_name
 from whichnode.io.arrow import distinct, plain_numbers
 from whichnode.io.dates import is_date, read_dates
 from whichnode.io.labels import label_key
@@ -21,11 +21,10 @@ from whichnode.io.table import Table, counted
 NUMBERS, DATES, CATEGORIES, TEXT, VECTORS = "numbers", "dates", "categories", "text", "vectors"
 EMPTY, CONSTANT, IDENTIFIER = "left out, empty", "left out, constant", "left out, an identifier"
 _SAMPLE = 300
-_CODE_WORDS = {"zip", "zipcode", "postcode", "code", "fips", "id"}
 
 
 class Reading(NamedTuple):
-    """`values` has one entry a row: a float (NaN for a gap), a category's number (−1), a string or a vector."""
+    """`values` has for each row a float (NaN for a gap), a category's number (−1), a string or a vector."""
 
     kind: str
     values: Any = None
@@ -36,15 +35,13 @@ def read_column(table: Table, at: int, kind: str | None = None, day_first: bool 
     name = table.names[at]
     if kind is None and (vectors := _vectors(table, at)) is not None:
         return Reading(VECTORS, vectors)
-    is_code = table.header != "none" and (is_id_name(name) or bool({*words_of(name)[-1:]} & _CODE_WORDS))
-    if (
-        kind is None
-        and not is_code
-        and (values := plain_numbers(table.columns[at], table.separator)) is not None
-    ):
-        if not _has_leading_zeros(table, at, values):
+    is_code = is_code_name(name)
+    if kind is None and (values := plain_numbers(table.columns[at], table.separator)) is not None:
+        is_code = (is_code and (values > 1).any() and not (values % 1 > 0).any()) or _has_leading_zeros(
+            table, at
+        )
+        if not is_code:
             return _measure(table, at, NUMBERS, values, np.isinf(values))
-        is_code = True
 
     cells = table.array(at)
     sizes = np.asarray(pc.utf8_length(cells))
@@ -64,6 +61,7 @@ def read_column(table: Table, at: int, kind: str | None = None, day_first: bool 
     repeats = present[numbers].sum() / present.sum()
     if kind is None and repeats == 1 and (is_code or (len(table) > 20 and all(map(_is_token, sample)))):
         return Reading(IDENTIFIER)
+    repeats *= len(sample) / len({*map(label_key, sample)})
     if kind == TEXT or (kind is None and not is_code and _is_prose(sample, repeats)):
         return Reading(TEXT, np.array(texts, object)[numbers]) if len(texts) > 1 else Reading(CONSTANT)
     # Among categories, "none" and "NA" are values like any other.
@@ -107,10 +105,8 @@ def _measure(table: Table, at: int, kind: str, values: Array, unread: Array) -> 
     return Reading(EMPTY) if np.isnan(values).all() else Reading(kind, values)
 
 
-def _has_leading_zeros(table: Table, at: int, values: Array) -> bool:
-    """Postcodes and other codes look like numbers, but 00123 gives them away."""
-    if not (values[:_SAMPLE] > 12).any():
-        return False
+def _has_leading_zeros(table: Table, at: int) -> bool:
+    """Postcodes and other codes look like numbers, but 00123 gives them away. Wide tables hold measures."""
     head = table.part(0, _SAMPLE).texts(at) if len(table.names) < 50 else ()
     return any(re.fullmatch(r"0\d{3,}", cell) for cell in head)
 

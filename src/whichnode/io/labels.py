@@ -2,17 +2,20 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+
+_FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code).isalnum()}
 
 
 def tidy_label(label: str) -> str:
     """Single spaces, composed accents, and 3 for the 3.0 that a numeric column with gaps gives."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", " ".join(unicodedata.normalize("NFC", label).split()))
+    label = " ".join(unicodedata.normalize("NFC", label).translate(_FULL_WIDTH).split())
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
 
 
 def label_key(label: str) -> str:
-    """Equal for labels that differ only in letter case or spacing."""
-    return tidy_label(unicodedata.normalize("NFKC", label)).casefold()
+    """Equal for labels that differ only in letter case, spacing or a closing full stop."""
+    return re.sub(r"(?<=[^\W\d])\.$", "", tidy_label(unicodedata.normalize("NFKC", label))).casefold()
 
 
 class Spellings:
@@ -20,6 +23,15 @@ class Spellings:
 
     def __init__(self, classes: Iterable[str] = ()) -> None:
         self._by_key = {label_key(name): name for name in reversed(list(classes))}
+
+    def learn(self, counts: Mapping[str, int]) -> None:
+        """Give each new class its commonest spelling, or the plainest of those that tie."""
+        best: dict[str, str] = {}
+        for label in sorted(
+            counts, key=lambda label: (-counts[label], label.isupper(), len(tidy_label(label)))
+        ):
+            best.setdefault(label_key(label), tidy_label(label))
+        self._by_key = best | self._by_key
 
     def __call__(self, label: str) -> str:
         return self._by_key.setdefault(label_key(label), tidy_label(label))

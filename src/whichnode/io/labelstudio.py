@@ -32,7 +32,7 @@ def configuration(classes: Sequence[Any], *, regression: bool = False) -> str:
                 if choices
                 else []
             ),
-            '<TextArea name="new_class" toName="text" placeholder="A new class" maxSubmissions="1" rows="1"/>',
+            '<TextArea name="new_class" toName="text" placeholder="New class" maxSubmissions="1" rows="1"/>',
         ]
     shown = [
         '<Header value="$node_id"/>',
@@ -49,9 +49,10 @@ def tasks(
     answers: Mapping[Any, Any] | None = None,
     suggestions: Mapping[Any, tuple[Any, float]] | None = None,
 ) -> list[dict[str, Any]]:
-    """One task a node. `answers` describe its neighbours; `suggestions`, {id: (class, confidence)}, are pre-filled.
+    """One task a node. `answers` describe its neighbours.
 
-    Give neither for an audit, since both sway the person who answers.
+    `suggestions`, {id: (class, confidence)}, are filled in beforehand. Give neither for an audit, since both
+    sway the person who answers.
     """
     made = []
     for at in graph.ids.positions(nodes).tolist():
@@ -125,7 +126,7 @@ def full_export(file: File) -> Table | None:
 
 
 def flat_export(table: Table) -> Table:
-    """The annotations of a JSON-MIN or CSV export, which leaves out skips. Any other table is returned as it is."""
+    """The annotations of a JSON-MIN or CSV export, which has no skips. Any other table stays as it is."""
     if not {"node_id", "annotation_id"} <= {*table.names}:
         return table
     newest: dict[tuple[str, str], tuple[str, Any]] = {}

@@ -101,13 +101,16 @@ def find_layout(
         header = {True: "named", False: "none", None: _judge_header(body[at].cells, body[at + 1 :])}[
             has_header
         ]
-    first = body[at]
+    first = body[at].unmarked() if header == "named" and body[at].cells[0].startswith("# ") else body[at]
     notices = (
         [f"{name}: skipped {counted(at, 'line')} above the table, from line {body[0].line}."] if at else []
     )
     if header == "none":
         return Layout(numbered_names(max(width, len(first.cells))), header, 0, first.line, notices)
-    return Layout(first.cells, header, first.line, first.line + 1, notices)
+    last = body[at + 1] if header == "named" and _holds_units(body[at + 1 :]) else first
+    if last is not first:
+        notices.append(f"{name}: line {last.line} was skipped as a row of units.")
+    return Layout(first.cells, header, first.line, last.line + 1, notices)
 
 
 def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, separator: str = "") -> Table:
@@ -139,14 +142,14 @@ def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, sep
 
 
 def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
-    """The row with the most usual names. One name alone counts only where nothing above it looks like data."""
+    """The row with the most usual names. One alone counts only if nothing above it looks like data."""
     best, most = None, 0
     for at, row in enumerate(rows[:25]):
         count = row.known_names(known)
         above = rows[:at]
         apart = at == 0 or above[-1].line < row.line - 1 or all(each.filled < row.filled for each in above)
         alone = row.filled == 1 and any(each.filled > 1 for each in rows[at + 1 :])
-        numeric = len(row.cells) < 4 and any(map(_NUMBER.fullmatch, row.cells))
+        numeric = any(map(_NUMBER.fullmatch, row.cells[: 4 if at else 1]))
         if count > most and (count > 1 or (apart and not alone and not numeric)):
             best, most = at, count
     return best
@@ -160,6 +163,14 @@ def _past_titles(rows: Sequence[Row]) -> int:
     return at if titles else 0
 
 
+def _holds_units(rows: Sequence[Row]) -> bool:
+    """Whether the first row has no first cell, and words only above columns of numbers."""
+    if len(rows) < 2 or rows[0].cells[0]:
+        return False
+    pairs = zip_longest(rows[0].cells, rows[1].cells, fillvalue="")
+    return all(not _NUMBER.fullmatch(unit) and below[-1:].isdigit() for unit, below in pairs if unit)
+
+
 def _judge_header(first: list[str], below: Sequence[Row]) -> str:
     numbers = [cell for cell in first if _NUMBER.fullmatch(cell)]
     counting = len(numbers) > 2 and numbers == [str(number) for number in range(len(numbers))]
@@ -170,4 +181,6 @@ def _judge_header(first: list[str], below: Sequence[Row]) -> str:
         word = cell.casefold() not in ("", "na", "nan", "?", "null") and not _NUMBER.fullmatch(cell)
         if word and column and all(map(_NUMBER.fullmatch, column)):
             return "doubtful" if len(column) < 5 else "named"
-    return "none" if numbers else "doubtful"
+    serial = {re.sub(r"\d+", "0", row[0]) for row in (first, *(row.cells for row in below))}
+    recurs = any(cell and cell == own for row in below for cell, own in zip(row.cells, first, strict=False))
+    return "none" if numbers or recurs or (below and len(serial) == 1) else "doubtful"

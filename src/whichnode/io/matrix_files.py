@@ -13,10 +13,13 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse
 from whichnode.errors import InputError
-from whichnode.io.arrow import as_text
+from whichnode.graph.matrices import feature_matrix
+from whichnode.io.arrow import as_text, positions_in
+from whichnode.io.features import Block, in_rows
 from whichnode.io.files import File, is_location
 from whichnode.io.limits import check_limit, check_memory
-from whichnode.io.table import Column, listed
+from whichnode.io.summary import Summary
+from whichnode.io.table import Column, counted, listed
 
 
 @dataclass
@@ -38,6 +41,31 @@ class FeatureRows:
     name: str
     matrix: Matrix
     ids: Column | None = None
+
+    def blocks(self, node_ids: Column, in_order: int, summary: Summary) -> list[Block]:
+        """The rows in the order of `node_ids`, of which rows without ids describe the first `in_order`."""
+        count = self.matrix.shape[0]
+        if self.ids is None and count != in_order:
+            raise InputError(
+                f"{self.name} has {counted(count, 'row')} for {counted(in_order, 'node')}. "
+                "Give one row a node, in the nodes' order."
+            )
+        positions = np.arange(count) if self.ids is None else positions_in(node_ids, self.ids)
+        if self.ids is not None and (strangers := int(np.count_nonzero(positions < 0))):
+            example = f"in {self.name}, such as {self.ids[int(positions.argmin())].as_py()!r},"
+            if 2 * (count - strangers) < min(count, len(node_ids)):
+                raise InputError(f"Most ids {example} are no nodes. Use ids like {node_ids[0].as_py()!r}.")
+            summary.notices.append(f"{counted(strangers, 'id')} {example} not among the nodes: left out.")
+        try:
+            matrix = feature_matrix(self.matrix, count)
+        except InputError as error:
+            raise InputError(f"{self.name}: {error}") from error
+        if matrix is None:
+            return []
+        check_limit("feature columns", matrix.shape[1], self.name)
+        width = counted(matrix.shape[1], "sparse column" if sp.issparse(matrix) else "dense column")
+        summary.roles[f"Features: {self.name}, {width}"] = {}
+        return [Block(in_rows(matrix, positions, len(node_ids)))]
 
 
 def read_archive(file: File) -> Archive:
@@ -106,7 +134,9 @@ def _arrays(file: File) -> dict[str, Array]:
             check_memory(2 * sum(member.file_size for member in archive.infolist()), f"Reading {file.name}")
             for member in archive.namelist():
                 with archive.open(member) as stream:
-                    if b"'|O'" not in stream.peek(128)[:128]:  # type: ignore[attr-defined]
+                    if b"'|O'" in stream.peek(128)[:128]:  # type: ignore[attr-defined]
+                        file.notices.append(f"{file.name}: {member[:-4]!r} is a pickle, and was not read.")
+                    else:
                         arrays[member.removesuffix(".npy")] = np.lib.format.read_array(
                             stream, allow_pickle=False
                         )
@@ -150,7 +180,7 @@ def _labels(arrays: Mapping[str, Array], labels: Array | None) -> dict[int, Any]
 
 
 def _from_map(name: str, lists: Mapping[Any, Any]) -> FeatureRows:
-    """Lists of one length are vectors. Otherwise each lists the features that its node has, by number or name."""
+    """Lists of one length are vectors. Otherwise each holds the numbers or names of its features."""
     from sklearn.feature_extraction import DictVectorizer
 
     ids, rows = as_text([str(node) for node in lists]), [[] if row is None else row for row in lists.values()]

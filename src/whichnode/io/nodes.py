@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.errors import InputError
-from whichnode.graph.names import ID, first_named, is_id_name, is_label_name
+from whichnode.graph.names import ID, first_named, is_code_name, is_id_name, is_label_name, name_key
 from whichnode.io.arrow import as_text, distinct, first_row, is_among
 from whichnode.io.labels import Spellings
 from whichnode.io.limits import check_limit
@@ -70,8 +70,7 @@ def read_labels(table: Table, column: int, regression: bool) -> dict[int, Any]:
         labels = [label if label == label else None for label in labels]
     else:
         spell = Spellings()
-        for number in np.argsort(-np.bincount(numbers), kind="stable"):  # the commonest spelling wins
-            spell(texts[number])
+        spell.learn(dict(zip(texts, np.bincount(numbers).tolist(), strict=True)))
         labels = [
             None if is_gap(text.strip()) and text.casefold() != "none" else spell(text) for text in texts
         ]
@@ -89,42 +88,40 @@ def read_labels(table: Table, column: int, regression: bool) -> dict[int, Any]:
 
 
 def _id_column(table: Table, label_column: str | None, ends: Column | None) -> int | None:
+    """The column that is named like an id and fits the edges, or else the one that fits them best."""
     named = first_named(table.names, ID)
-    if ends is None or not len(ends):
-        if named is not None:
-            return named
-        ends = None
-    elif named is not None and is_among(table.array(named), ends).any():
+    linked = ends is not None and len(ends) > 0
+    if named is not None and (not linked or is_among(table.array(named), ends).any()):
         return named
     label = table.find(label_column) if label_column else None
-    order = sorted(range(len(table.names)), key=lambda at: not is_id_name(table.names[at]))[:_CANDIDATES]
-    order = [at for at in order if at != label and (ends is not None or not is_label_name(table.names[at]))]
-    if ends is None:
-        return next((at for at in order[:1] if _reads_like_ids(table, at)), None)
-    found: dict[int | None, int] = {at: int(is_among(ends, table.array(at)).sum()) for at in order}
-    # A measure or a class can share a few values with numeric ids, but most of its values repeat.
-    found = {
-        at: count
-        for at, count in found.items()
-        if at is not None and 2 * pc.count_distinct(table.array(at)).as_py() > len(table)
-    }
-    best = max(found, key=found.__getitem__, default=None)
-    if named is None and not (best is not None and found[best] > 0.5 * min(len(ends), len(table))):
-        if is_among(ends, row_numbers(len(table))).all():
-            return None
-    return best if best is not None and found[best] else named if named is not None else next(iter(order), 0)
+    others = [at for at in range(len(table.names)) if at != label]
+    likely = sorted(others, key=lambda at: not is_id_name(table.names[at]))[:_CANDIDATES]
+    if not linked:
+        return next((at for at in dict.fromkeys(likely[:1] + others[:1]) if _reads_like_ids(table, at)), None)
+
+    def fit(at: int) -> int:
+        """A measure or a class can share values with numeric ids, but its values repeat."""
+        cells = table.array(at)
+        return int(is_among(ends, cells).sum()) if 2 * pc.count_distinct(cells).as_py() > len(table) else 0
+
+    fits = {at: fit(at) for at in likely}
+    best = max(fits, key=fits.__getitem__, default=0)
+    convincing = 2 * fits.get(best, 0) > min(len(ends or ()), len(table))
+    if named is None and not convincing and is_among(ends, row_numbers(len(table))).all():
+        return None
+    return best if fits.get(best) or named is None else named
 
 
 def _reads_like_ids(table: Table, column: int) -> bool:
-    """With no edges to tell, the first column is the id if it is distinct, and neither prose nor a measure."""
-    cells = table.array(column)
-    if is_id_name(table.names[column]) or len(table.names) == 1:
-        return is_id_name(table.names[column]) or not pc.any(pc.match_substring(cells, " ")).as_py()
-    prose_or_measure = r"^$|^-?\d*[.,]\d+$|( .*){4}" + (r"|^-?\d+$" if table.header != "none" else "")
-    return bool(
-        pc.count_distinct(cells).as_py() == len(cells)
-        and not pc.any(pc.match_substring_regex(cells, prose_or_measure)).as_py()
-    )
+    """With no edges to tell, a column holds the ids if it is distinct, and neither prose nor a measure."""
+    cells, name = table.array(column), table.names[column]
+    if is_label_name(name) or pc.count_distinct(cells).as_py() < len(cells):
+        return False
+    if is_code_name(name):
+        return True
+    prose = " " if len(table.names) == 1 or name_key(name) in ("text", "title", "description") else "( .*){4}"
+    measure = r"^-?\d*[.,]\d+$" if table.header == "none" else r"^-?[\d.,]+$"
+    return not pc.any(pc.match_substring_regex(cells, f"^$|{prose}|{measure}")).as_py()
 
 
 def _without_copies(table: Table, id_column: int) -> Table:
@@ -137,8 +134,8 @@ def _without_copies(table: Table, id_column: int) -> Table:
             row = int(differs.argmax())
             raise InputError(
                 f"{table.where(row)}: the id {table.cell(row, id_column)!r} is also on {table.unit} "
-                f"{table.line(int(kept[numbers[row]]))}, with another {table.names[at]!r}. Keep one row a node, "
-                "or name the right column with --id-column."
+                f"{table.line(int(kept[numbers[row]]))}, with another {table.names[at]!r}. "
+                "Keep one row a node, or name the right column with --id-column."
             )
     table.notices.append(f"{table.name}: {counted(len(table) - len(kept), 'repeated row')} left out.")
     columns = [

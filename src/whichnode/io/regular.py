@@ -21,6 +21,8 @@ def read_regular(data: bytes, separator: str, layout: Layout) -> list[Column] | 
         return None
     lines_above = islice(re.finditer(rb"[^\r\n]*(?:\r\n?|\n)", data), layout.start - 1)
     body = pa.py_buffer(data)[sum(len(line[0]) for line in lines_above) :]
+    if not quoted and (whole := _whole_numbers(body, separator, len(layout.names))) is not None:
+        return whole
     columns = _parse(body, separator, len(layout.names))
     if separator == " " and not quoted and (columns is None or b"\t" in data):
         columns = _parse(_single_spaced(body.to_pybytes()), separator, len(layout.names))
@@ -34,11 +36,31 @@ def read_regular(data: bytes, separator: str, layout: Layout) -> list[Column] | 
             columns[at] = pc.utf8_trim_whitespace(column)
     first = columns[0]
     odd = [first_cell for first_cell in ("", layout.names[0]) if pc.any(pc.equal(first, first_cell)).as_py()]
-    comments = (b"#" in data or b"%" in data) and pc.any(pc.match_substring_regex(first, "^[#%]+( |$)")).as_py()
+    comments = (b"#" in data or b"%" in data) and pc.any(
+        pc.match_substring_regex(first, "^[#%]+( |$)")
+    ).as_py()
     return None if odd or comments else columns
 
 
-def _parse(body: pa.Buffer | bytes, separator: str, width: int) -> list[Column] | None:
+def _whole_numbers(body: pa.Buffer, separator: str, width: int) -> list[Column] | None:
+    """Columns of integers, if writing them out again would give a text as long: then no 007 became 7."""
+    first = re.match(
+        rb"(?:\d{1,9}%b){1,2}\d{1,9}(\r?\n)" % re.escape(separator.encode()), body[:40].to_pybytes()
+    )
+    if not first or (columns := _parse(body, separator, width, pa.int32())) is None:
+        return None
+    size = len(columns[0]) * (2 * width - 1 + len(first[1])) - len(first[1])
+    for chunk in (np.asarray(chunk) for column in columns for chunk in column.chunks):
+        size += sum(
+            np.count_nonzero(chunk >= 10**power) for power in range(1, len(str(chunk.max(initial=0))))
+        )
+    tail = body[-100:].to_pybytes()
+    return columns if size == len(body) - len(tail) + len(tail.rstrip()) else None
+
+
+def _parse(
+    body: pa.Buffer | bytes, separator: str, width: int, kind: pa.DataType | None = None
+) -> list[Column] | None:
     def on_odd_row(row: csv.InvalidRow) -> str:
         return "skip" if row.text.lstrip()[:1] in ("", "#", "%") and '"' not in row.text else "error"
 
@@ -50,7 +72,9 @@ def _parse(body: pa.Buffer | bytes, separator: str, width: int) -> list[Column] 
             pa.BufferReader(body),
             csv.ReadOptions(column_names=keys, block_size=block),
             csv.ParseOptions(delimiter=separator, invalid_row_handler=on_odd_row),
-            csv.ConvertOptions(column_types=dict.fromkeys(keys, pa.string()), check_utf8=False),
+            csv.ConvertOptions(
+                column_types=dict.fromkeys(keys, kind or pa.string()), null_values=[], check_utf8=False
+            ),
         )
     except pa.ArrowInvalid:
         return None

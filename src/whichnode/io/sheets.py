@@ -18,23 +18,26 @@ from whichnode.io.files import Location
 if TYPE_CHECKING:
     from whichnode.graph import Graph
 
-_FORMULA = re.compile(r"'*\s*[-=+@\t\r＝＋－＠]")
+# A spreadsheet that expects semicolons starts a new cell after each, and after a line end in a text.
+_FORMULA = re.compile(r"(?:^|(?<=[;\n]))(?='*(?: *[-=+@＝＋－＠]|[\t\r](?!\n)))")
+_GUARD = re.compile(_FORMULA.pattern + "'")
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
+_OWN_COLUMNS = ("id", "label", "skipped", "who")
 _WORKBOOK_ROWS = 1_048_576
 
 
 def guard(cell: str) -> str:
-    """The cell with an apostrophe in front, if a spreadsheet would otherwise run it as a formula."""
-    return f"'{cell}" if _FORMULA.match(cell) and not _PLAIN_NUMBER.fullmatch(cell) else cell
+    """The cell with an apostrophe before whatever a spreadsheet would run as a formula."""
+    return cell if _PLAIN_NUMBER.fullmatch(cell) else _FORMULA.sub("'", cell)
 
 
 def unguard(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+    return _GUARD.sub("", cell)
 
 
 def batch_rows(graph: "Graph", nodes: Iterable[Any]) -> tuple[list[str], list[list[str]]]:
     """The header and rows of a batch: id, an empty label, then the nodes' readable columns."""
-    names = [f"{name} (data)" if name_key(name) in ("id", "label") else name for name in graph.columns]
+    names = [f"{name} (data)" if name_key(name) in _OWN_COLUMNS else name for name in graph.columns]
     rows = [
         [str(graph.ids[at]), "", *(column[at] for column in graph.columns.values())]
         for at in graph.ids.positions(nodes).tolist()
@@ -43,9 +46,9 @@ def batch_rows(graph: "Graph", nodes: Iterable[Any]) -> tuple[list[str], list[li
 
 
 def write_sheet(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Location | None = None) -> None:
-    """Write plain CSV to standard output, or a file in the format of its extension: CSV, TSV, xlsx or JSON Lines.
+    """Write plain CSV to standard output, or a file: CSV, TSV, xlsx or JSON Lines, by its extension.
 
-    A CSV or TSV file has a byte-order mark, which keeps accents intact in Excel, and no cell that runs as a formula.
+    CSV and TSV files get a byte-order mark, which keeps accents intact in Excel, and no cell that would run.
     """
     if path is None or path == "-":
         if isinstance(sys.stdout, io.TextIOWrapper):
@@ -93,9 +96,9 @@ def _write_delimited(
     stream: IO[str], header: Sequence[str], rows: Iterable[Sequence[Any]], separator: str
 ) -> None:
     writer = csv.writer(stream, delimiter=separator, lineterminator="\n")
-    # Where Excel expects semicolons it splits an unquoted cell at one, and what follows could be a formula.
+    # The csv module leaves a lone carriage return bare, and some readers split at an unquoted semicolon.
     quoting = csv.writer(stream, delimiter=separator, lineterminator="\n", quoting=csv.QUOTE_ALL)
-    risky = re.compile(r"\r|[;\t]\s*[-=+@]|^#|^%").search
+    risky = re.compile(r"[\r;\t]|^#").search
     writer.writerow(header)
     for row in rows:
         (quoting if any(isinstance(cell, str) and risky(cell) for cell in row) else writer).writerow(row)

@@ -33,14 +33,13 @@ class Summary:
 
     def lines(self) -> list[str]:
         lines = [
-            f"{counted(self.nodes, 'node')}, {counted(self.edges, 'edge')}, {counted(self.features, 'feature')}; "
-            f"{counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
+            f"{counted(self.nodes, 'node')}, {counted(self.edges, 'edge')}, "
+            f"{counted(self.features, 'feature')}; {counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
         ]
         if self.merged or self.self_loops:
-            lines.append(
-                f"{counted(self.merged, 'repeated or reversed edge')} merged, "
-                f"{counted(self.self_loops, 'self loop')} dropped"
-            )
+            merged = f"{counted(self.merged, 'repeated or reversed edge')} merged"
+            loops = f"{counted(self.self_loops, 'self loop')} dropped"
+            lines.append(", ".join([merged] * bool(self.merged) + [loops] * bool(self.self_loops)))
         if self.labelled:
             classes = f" in {self.classes:,} class{'es' * (self.classes > 1)}" if self.classes else ""
             lines.append(f"{counted(self.labelled, 'known label')}{classes}")

@@ -30,7 +30,7 @@ def _tokens() -> re.Pattern[str]:
 
 
 def terms(text: str) -> list[str]:
-    """Words and their first letters, which stand in for a stem; characters and their pairs in unspaced scripts."""
+    """Words and their first letters, as a stem; in unspaced scripts, characters and their pairs."""
     found: list[str] = []
     for run, word in _tokens().findall(
         unicodedata.normalize("NFKC", unescape(_MARKUP.sub(" ", text))).casefold()
@@ -67,8 +67,8 @@ def embed(texts: Sequence[str], model: str) -> Array:
         encoder = SentenceTransformer(model)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"The text model {model!r} cannot be loaded ({str(error).splitlines()[0]}). Check its name and the "
-            "connection, or leave --text-model out to count words offline."
+            f"The text model {model!r} cannot be loaded ({str(error).splitlines()[0]}). Check its name "
+            "and the connection, or leave --text-model out to count words offline."
         ) from error
     blocks = track(list(row_blocks(len(texts), 512)), "Embedding text")
     vectors = np.vstack(

@@ -1,0 +1,132 @@
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from tests.io.reading import links, roles
+from whichnode import InputError
+from whichnode.io import delimited, join, read_dataset, read_graph
+
+PATH = {("ann", "bob"): 1, ("bob", "cy"): 1}
+LISTS = {
+    "Gephi": "Id,Source,Target,Type,Weight\n0,ann,bob,Undirected,1\n1,bob,cy,Undirected,1.0\n",
+    "Neo4j": ":START_ID(Person),since:int,:END_ID(Person),:TYPE\nann,3,bob,KNOWS\nbob,4,cy,KNOWS\n",
+    "DGL": "label,SRC_ID,DST_ID\n0,ann,bob\n1,bob,cy\n",
+    "NetworkX": "ann bob {}\nbob cy {'weight': 1, 'colour': 'red'}\n",
+    "pandas with its index": ",who,whom\n0,ann,bob\n1,bob,cy\n",
+    "SNAP": "# Directed graph\n# Nodes: 3 Edges: 2\n# FromNodeId\tToNodeId\nann\tbob\nbob\tcy\n",
+    "KONECT": "% sym unweighted\n% 2 3 3\nann bob\nbob cy\n",
+    "times": "ann bob 1082040961\nbob cy 1082155839\n",
+    "no header": "ann,bob\nbob,cy\n",
+    "spaces and tabs": "#comment here\nann  bob \n\n bob\tcy\n",
+    "an unusual header": "user,friend\nann,bob\nbob,cy\n",
+    "totals": "from;to;weight\nann;bob;1\nbob;cy;1,0\nTotal;;2\n",
+}
+
+
+@pytest.mark.parametrize("small", [0, 10**6])
+@pytest.mark.parametrize("form", LISTS)
+def test_the_usual_edge_lists_load_alone_and_with_nodes(write, monkeypatch, form, small):
+    monkeypatch.setattr(delimited, "SMALL_BYTES", small)
+    edges = write("e.txt", LISTS[form])
+    for graph in (read_graph(edges), read_graph(edges, write("n.csv", "name\ncy\nbob\nann\n"))):
+        assert (graph.n_nodes, links(graph)) == (3, PATH)
+
+
+def test_a_first_row_of_words_is_an_edge_unless_it_reads_like_a_header(write):
+    assert read_graph(write("e.csv", "ann,bob\ncy,di\n")).n_edges == 2
+    assert read_graph(write("e.csv", "user1,user2\nuser3,user4\n")).n_edges == 2
+    assert read_graph(write("e.csv", "gene_a,gene_b\ntp53,brca\n")).n_edges == 1
+    assert read_graph(write("e.csv", "ann,bob\ncy,di\n"), edge_header=True).n_edges == 1
+    assert read_graph(write("e.csv", "from,to\ncy,di\n"), edge_header=False).n_edges == 2
+
+
+def test_hashtags_are_ids(write):
+    assert links(read_graph(write("e.csv", "#a,#b\n#b,c\n"))) == {("#a", "#b"): 1, ("#b", "c"): 1}
+
+
+def test_options_override_the_usual_names(write):
+    edges = write("e.csv", "source,target,p,q,weight,n\nweb,x,a,b,-1,3\n")
+    assert links(read_graph(edges, source_column="P", target_column="q", weight_column="n")) == {
+        ("a", "b"): 3
+    }
+    assert links(read_graph(edges, source_column="p", weight_column="none")) == {("a", "x"): 1}
+
+
+def test_a_missing_end_names_its_line(write):
+    with pytest.raises(InputError, match="line 3: the edge lacks"):
+        read_graph(write("e.csv", "source,target\na,b\nc,\nd,e\n"))
+
+
+def test_a_weight_that_could_be_a_thousand_times_larger_is_refused(write):
+    with pytest.raises(InputError, match=r"line 3.*'1\.200'"):
+        read_graph(write("e.csv", "source;target;weight\na;b;3\nb;c;1.200\n"))
+
+
+def test_unknown_ends_follow_the_node_table_in_their_natural_order(write):
+    graph = read_graph(write("e.csv", "source,target\nz,10\ny,9\nz,y\n"), write("n.csv", "id\nz\ny\n"))
+    assert list(graph.ids) == ["z", "y", "9", "10"]
+
+
+def test_a_table_of_only_labels_may_cover_few_nodes(write):
+    edges, nodes = write("e.csv", "a,b\nb,c\nc,d\nd,e\n"), write("n.csv", "id,label\na,shop\n")
+    assert read_dataset(edges, nodes, label_column="label").labels == {"a": "shop"}
+
+
+def test_the_edges_show_which_column_is_the_id(write):
+    edges = write("e.csv", LISTS["no header"])
+    dataset = read_dataset(edges, write("n.csv", "id,age,handle\n1,30,bob\n2,41,cy\n3,22,ann\n"))
+    assert (roles(dataset)["handle"], roles(dataset)["id"]) == ("id", "left out, an identifier")
+    dataset = read_dataset(edges, write("n.csv", "ann,shop\nbob,bot\ncy,bot\n"), label_column="2")
+    assert dataset.labels == {"ann": "shop", "bob": "bot", "cy": "bot"}
+    graph = read_graph(write("e.csv", "0,1\n1,2\n"), write("n.csv", "p,q\n0.5,1\n0.7,1\n0.1,3\n"))
+    assert (list(graph.ids), graph.n_features) == (["0", "1", "2"], 2)
+
+
+def test_a_node_table_without_a_header_keeps_its_first_row(write):
+    assert read_graph(nodes=write("n.csv", "n1,green tea\nn2,old maps\n")).n_nodes == 2
+    assert read_graph(nodes=write("n.csv", "ann,shop\nbob,bot\ncy,shop\n")).n_nodes == 3
+
+
+def test_a_repeated_row_is_dropped_and_a_repeated_id_refused(write):
+    assert list(read_graph(nodes=write("n.csv", "id,p\na,1\nb,2\na,1\n")).ids) == ["a", "b"]
+    with pytest.raises(InputError, match="line 4: the id 'a' is also on line 2"):
+        read_graph(nodes=write("n.csv", "id,p\na,1\nb,2\na,3\n"))
+
+
+def test_a_row_of_totals_is_no_node_unless_it_is_linked(write):
+    nodes = write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,3\n")
+    assert read_graph(write("e.csv", "from,to\nShell,BP\n"), nodes).n_nodes == 2
+    assert read_graph(write("e.csv", "from,to\nShell,Total\n"), nodes).described.tolist()[2]
+
+
+def assert_numbered(pairs, *columns):
+    numbers, ids = join.number_ends(*columns)
+    ids = ids.to_pylist()
+    assert ids == sorted(
+        {str(end) for pair in pairs for end in pair}, key=lambda end: (len(end.encode()), end.encode())
+    )
+    assert [[ids[at] for at in pair] for pair in numbers.T] == [[str(end) for end in pair] for pair in pairs]
+
+
+@given(
+    st.data(),
+    st.sampled_from(
+        [st.text("ab0é", max_size=4), st.text("a1", max_size=30), st.integers(0, 7), st.integers(-9, 2**40)]
+    ),
+)
+def test_ends_are_numbered_as_a_dictionary_would(data, ids):
+    pairs = data.draw(st.lists(st.tuples(ids, ids), min_size=1))
+    columns = [pa.array(side) for side in zip(*pairs, strict=True)]
+    assert_numbered(pairs, *(pa.chunked_array([column[:2], column[2:]]) for column in columns))
+
+
+def test_many_ends_are_numbered_rightly():
+    pairs = [(f"n{a}", f"n{b}") for a, b in np.random.default_rng(0).integers(30_000, size=(20_000, 2))]
+    assert_numbered(pairs, *zip(*pairs, strict=True))
+
+
+def test_ids_that_share_a_hash_stay_apart(monkeypatch):
+    monkeypatch.setattr(join, "_fill_keys", lambda chunk, keys: keys.fill(1) or 9)
+    assert_numbered([("b", "a"), ("c", "b")], ["b", "c"], ["a", "b"])
