@@ -11,6 +11,7 @@ import numpy as np
 
 from whichnode.arrays import Array, Sparse, row_blocks
 from whichnode.graph import Graph
+from whichnode.graph.blocks import Workshop, workshop
 from whichnode.progress import track
 
 DENSE_NODES = 600
@@ -108,39 +109,43 @@ def _subspace_iteration(hat: Sparse, size: int, first: Array) -> tuple[Array, Ar
     width = size + max(size // 4, 8)
     block = np.random.default_rng(0).standard_normal((len(first), width), np.float32)
     block[:, 0] = first
-    left = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS))
-    cut = 0.7
-    for _ in track(range(left), "Finding eigenvectors, pass", total=0):
-        degree = min(left, math.ceil(math.acosh(GROWTH) / math.acosh((2 + cut) / (2 - cut))))
-        values, block, residuals = _rayleigh_ritz(hat, _filtered(hat, block, cut, degree))
-        left -= degree + 1
-        if left <= 0 or residuals[:size].max() < TOLERANCE:
-            break
-        cut = float(np.clip(max(values[-1], 1.1 * values[size - 1]), 1e-6, 1.9))
+    left, cut = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), 0.7
+    with workshop(len(first)) as shop:
+        parts = shop.map(hat.__getitem__)
+        for _ in track(range(left), "Finding eigenvectors, pass", total=0):
+            degree = min(left, math.ceil(math.acosh(GROWTH) / math.acosh((2 + cut) / (2 - cut))))
+            block = _filtered(shop, parts, block, cut, degree)
+            values, block, residuals = _rayleigh_ritz(block, _filtered(shop, parts, block, 0, 1))
+            left -= degree + 1
+            if left <= 0 or residuals[:size].max() < TOLERANCE:
+                break
+            cut = float(np.clip(max(values[-1], 1.1 * values[size - 1]), 1e-6, 1.9))
     return values, block
 
 
-def _filtered(hat: Sparse, block: Array, cut: float, degree: int) -> Array:
-    """The block times the Chebyshev polynomial that is small on eigenvalues from `cut` to 2, large below."""
-    shift, radius = cut / 2, 1 - cut / 2
-    earlier = None
-    for _ in range(degree):
-        following = hat @ block
-        for rows in row_blocks(len(block), 512):  # in pieces that stay in the processor's cache
-            piece = following[rows]
-            piece += shift * block[rows]
-            piece *= (1 if earlier is None else 2) / radius
-            if earlier is not None:
-                piece -= earlier[rows]
-        earlier, block = block, following
+def _filtered(shop: Workshop, parts: list[Sparse], block: Array, cut: float, degree: int) -> Array:
+    """The block times the Chebyshev polynomial that is small on eigenvalues from `cut` to 2, large below.
+
+    `parts` are the matrix's blocks of rows. With a cut of 0 and a degree of 1 this is the plain product.
+    """
+
+    def step(rows: slice, part: Sparse) -> None:
+        piece = part @ block
+        piece += cut / 2 * block[rows]
+        piece *= (2 if done else 1) / (1 - cut / 2)
+        np.subtract(piece, earlier[rows], out=earlier[rows])
+
+    earlier, done = np.zeros_like(block), 0
+    while done < degree:
+        shop.map(step, parts)
+        earlier, block, done = block, earlier, done + 1
     return block
 
 
-def _rayleigh_ritz(hat: Sparse, block: Array) -> tuple[Array, Array, Array]:
+def _rayleigh_ritz(block: Array, image: Array) -> tuple[Array, Array, Array]:
     """The best eigenvalues and eigenvectors within the block's span, and the lengths of their residuals."""
     from scipy.linalg import eigh
 
-    image = hat @ block
     gram, energy, power = np.zeros((3, block.shape[1], block.shape[1]))
     for rows in row_blocks(len(block), 4096):
         piece = block[rows].astype(float)
