@@ -11,26 +11,31 @@ from whichnode.assess import Assessment, draw_audit
 from whichnode.assess.evidence import Evidence
 from whichnode.progress import track
 
-GRAPHS = ["cora", "citeseer", "pubmed", "amazon_photo", "lastfm_asia", "chameleon_filtered"]
+GRAPHS = [
+    "cora",
+    "citeseer",
+    "pubmed",
+    "amazon_photo",
+    "facebook",
+    "lastfm_asia",
+    "chameleon_filtered",
+    "actor",
+]
 REGRESSION = ["us_county_election", "wiki_chameleon_traffic"]
 AUDIT = 40
 LONGEST = 400
 
 
 class Run:
-    """A simulated project on the pool of a public graph. `flips` is the share of answers given wrong."""
+    """A simulated project on the pool of a public graph."""
 
-    def __init__(self, name, seed, flips=0.0):
-        self.data, self.flips, self.rng, self.audited = load(name), flips, np.random.default_rng(seed), []
+    def __init__(self, name, seed):
+        self.data, self.audited = load(name), []
         task = "regression" if name in REGRESSION else "classification"
         self.learner = Learner(self.data.graph, candidates=self.data.pool, seed=seed, task=task)
 
     def answer(self, nodes):
-        answers, c = self.data.truth[nodes], self.data.n_classes
-        if self.flips:
-            wrong = self.rng.random(len(nodes)) < self.flips
-            answers = (answers + wrong * self.rng.integers(1, c, len(nodes))) % c
-        self.learner.tell(dict(zip(nodes, answers, strict=True)))
+        self.learner.tell(dict(zip(nodes, self.data.truth[nodes], strict=True)))
 
     def label(self, n, batch):
         for done in range(0, n, batch):
@@ -116,27 +121,36 @@ def stopping(seeds):
         print("| {} | {:.0f} | {:.1f} | {:.0f} | {:.1f} | {:.1f} | {:.1f} | {:.1f} |".format(name, *row))
 
 
-def suspect_trial(name, seed, a_class):
-    """The flipped share of the top tenth: by `suspects`, by plain residuals, and at best."""
-    run = Run(name, seed, flips=0.1)
-    run.label(a_class * run.data.n_classes, batch=10)
-    evidence, tenth = Evidence(run.learner), len(run.learner.answers) // 10
-    flipped = {node for node, label in run.learner.answers.items() if label != run.data.truth[node]}
-    ranked = [suspect.node for suspect in Assessment(run.learner).suspects]
+FLIPS = {
+    "one in every ten": lambda rng: rng.permutation(10) == 0,
+    "each with chance 0.1": lambda rng: rng.random(10) < 0.1,
+}
+
+
+def suspect_trial(name, seed, flips):
+    """At 20 labels a class, the flipped share of the top tenth: by `suspects`, by residuals, and at best."""
+    run, rng = Run(name, seed), np.random.default_rng(seed)
+    learner, truth, c = run.learner, run.data.truth, run.data.n_classes
+    for _ in range(2 * c):
+        nodes = learner.ask(10)
+        learner.tell(dict(zip(nodes, (truth[nodes] + flips(rng) * rng.integers(1, c, 10)) % c, strict=True)))
+    flipped = {node for node, label in learner.answers.items() if label != truth[node]}
+    ranked, evidence = [suspect.node for suspect in Assessment(learner).suspects], Evidence(learner)
     residuals = ((evidence.fit.targets - evidence.left_out(evidence.fit.targets)) ** 2).sum(axis=1)
     plain = evidence.labels.nodes[np.argsort(-residuals)].tolist()
-    return [len(flipped.intersection(ranking[:tenth])) / tenth for ranking in (ranked, plain, list(flipped))]
+    return [len(flipped.intersection(order[: 2 * c])) / (2 * c) for order in (ranked, plain, list(flipped))]
 
 
 def suspects(seeds):
-    print("| Graph | Answers | Suspects | Plain residuals | A perfect ranking |\n" + "|---" * 5 + "|")
+    print("| Graph | Answers flipped | Suspects | Plain residuals | A perfect ranking |\n" + "|---" * 5 + "|")
     for name in ["cora", "amazon_photo"]:
-        shares = np.mean([suspect_trial(name, seed, 20) for seed in track(range(seeds), name)], axis=0)
-        print("| {} | {} | {:.0%} | {:.0%} | {:.0%} |".format(name, 20 * load(name).n_classes, *shares))
+        for rule, flips in FLIPS.items():
+            shares = np.mean([suspect_trial(name, seed, flips) for seed in track(range(seeds), name)], axis=0)
+            print("| {} | {} | {:.1%} | {:.1%} | {:.1%} |".format(name, rule, *shares))
 
 
 def main():
-    parts = {"intervals": (intervals, 42), "stopping": (stopping, 4), "suspects": (suspects, 20)}
+    parts = {"intervals": (intervals, 120), "stopping": (stopping, 6), "suspects": (suspects, 50)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--only", choices=parts)
     parser.add_argument("--seeds", type=int, help="runs a graph")

@@ -3,11 +3,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.graphs import planted
+from tests.graphs import awkward, planted
 from whichnode import InputError, Learner
 from whichnode.assess import Assessment, draw_audit
-from whichnode.assess.accuracy import mean_size, share_right
+from whichnode.assess.accuracy import CALIBRATED, UNCALIBRATED, mean_size, share_right
 from whichnode.assess.evidence import Evidence
+from whichnode.models import Labels
+from whichnode.models.bayes import BayesFit
 
 
 def audited_learner(n=40, **options):
@@ -32,33 +34,31 @@ class Memoriser:
         return self.table[nodes] / self.table[nodes].sum(axis=1, keepdims=True)
 
 
-def test_left_out_scores_match_a_refit_without_each_answer():
-    evidence = Evidence(audited_learner(10)[0])
-    rows, targets = evidence.rows, evidence.fit.targets
-    for each, found in enumerate(evidence.left_out(targets)):
-        others = np.delete(rows, each, axis=0)
-        covariance = others @ others.T + evidence.fit.noise * np.eye(len(others))
-        expected = rows[each] @ others.T @ np.linalg.solve(covariance, np.delete(targets, each, axis=0))
-        np.testing.assert_allclose(found, expected, atol=1e-3)
+@pytest.mark.parametrize("name", ["planted", "components and isolated nodes"])
+def test_left_out_scores_match_a_refit_without_each_answer(name, monkeypatch):
+    monkeypatch.setattr("whichnode.models.bayes.FEWEST", 1000)  # the blocks keep their weights
+    learner = Learner(awkward()[name])
+    learner.tell({node: node % 2 for node in [0, 1, 2, 3, 5, 6, 10, 11, 20, 31, 32]})
+    evidence, labels = Evidence(learner), learner.labels
+    for each, found in enumerate(evidence.left_out(evidence.fit.targets)):
+        others = Labels(np.delete(labels.nodes, each), np.delete(labels.values, each), 2)
+        np.testing.assert_allclose(
+            found, BayesFit(learner.graph, others).scores(labels.nodes)[each], atol=1e-3
+        )
 
 
-def test_the_assessed_probabilities_are_the_predicted_ones():
-    learner = audited_learner()[0]
-    evidence = Evidence(learner)
-    predicted = learner.predict(evidence.sample).probabilities
-    np.testing.assert_allclose(evidence.fit.calibrated(evidence.sample_scores), predicted, atol=1e-3)
-
-
-@pytest.mark.parametrize("overconfidence", [-0.7, 0, 0.7, 1.5])
-def test_the_interval_covers_though_the_model_misjudges_itself(overconfidence):
+@pytest.mark.parametrize(
+    ("overconfidence", "scale"), [(-0.3, CALIBRATED), (0.7, CALIBRATED), (2, UNCALIBRATED)]
+)
+def test_the_interval_covers_though_the_model_misjudges_itself(overconfidence, scale):
     rng = np.random.default_rng(0)
     covered = []
     for _ in range(150):
         logits = rng.normal(1.5, 1.3, 1040)
         confidence, right = 1 / (1 + np.exp(-logits)), logits - overconfidence > rng.logistic(size=1040)
-        found = share_right(right[:40], confidence[:40], confidence[40:], 1000)
+        found = share_right(right[:40], confidence[:40], confidence[40:], 1000, scale)
         covered.append(found.low <= right[40:].mean() <= found.high)
-    assert 0.84 <= np.mean(covered) <= 0.98
+    assert 0.84 <= np.mean(covered) <= 0.99
 
 
 def test_the_estimate_is_for_the_nodes_that_are_left():

@@ -17,9 +17,12 @@ LEVEL = 0.9
 FEWEST = 5  # with fewer audit answers, a figure would be little but the model's opinion of itself
 
 # The log-odds of being right are a line in the log-odds of the confidence. Its prior is centred on a model
-# that knows itself, with tails so heavy that a few answers overrule it.
-SHIFT_SCALE, SHIFT_DEGREES = 1.0, 3
-SLOPE_MEAN, SLOPE_SD = 0.9, 0.35
+# that is a little too sure of itself, with tails so heavy that the audit soon overrules it.
+SHIFT_MEAN, SHIFT_DEGREES = -0.25, 3
+CALIBRATED, UNCALIBRATED = 0.7, 2.5  # the scale of the shift, for the default model and for any other
+SLOPE_MEAN, SLOPE_SD = 0.9, 0.3
+# Audit answers train the model that scores the others, and steer later picks, so each counts for less.
+INDEPENDENCE = 0.8
 _SHIFTS = np.sinh(np.linspace(-3, 3, 301))
 _SLOPES = np.linspace(0, 2, 11)
 _STEPS = np.linspace(-6, 6, 49)  # of the log-odds of the confidence
@@ -39,26 +42,30 @@ def accuracy(evidence: Evidence, audit: Array) -> Estimate:
     """The share of the unlabelled nodes that is predicted right. `audit` numbers the audit's answers."""
     held_out, unlabelled = held_out_probabilities(evidence, audit)
     right = held_out.argmax(axis=1) == evidence.labels.values[audit]
-    return share_right(right, held_out.max(axis=1), unlabelled.max(axis=1), len(evidence.pool))
+    scale = CALIBRATED if isinstance(evidence.model, Bayes) else UNCALIBRATED
+    return share_right(right, held_out.max(axis=1), unlabelled.max(axis=1), len(evidence.pool), scale)
 
 
 def held_out_probabilities(evidence: Evidence, audit: Array) -> tuple[Array, Array]:
     """Class probabilities for the audit nodes, each without its own answer, and for the unlabelled sample."""
     if isinstance(evidence.model, Bayes):
         fit = evidence.fit
-        return fit.calibrated(evidence.left_out(fit.targets)[audit]), fit.calibrated(evidence.sample_scores)
+        return fit.calibrated(evidence.left_out(fit.targets)[audit]), fit.probabilities(evidence.sample)
     own = evidence.model.fit(evidence.graph, evidence.labels, evidence.seed)
     return evidence.refitted(audit), own.probabilities(evidence.sample)
 
 
-def share_right(right: Array, confidence: Array, sampled: Array, population: int) -> Estimate:
+def share_right(
+    right: Array, confidence: Array, sampled: Array, population: int, scale: float = CALIBRATED
+) -> Estimate:
     """The posterior of the share right among `population` nodes, whose confidences are like `sampled`."""
     shares = _histogram(sampled) / len(sampled)
     centre = shares @ _STEPS
-    logits = centre + _SHIFTS[:, None, None] + _SLOPES[:, None] * (_STEPS - centre)
+    logits = centre + SHIFT_MEAN + _SHIFTS[:, None, None] + _SLOPES[:, None] * (_STEPS - centre)
     log_right = -np.log1p(np.exp(-logits))
     log_weight = log_right @ _histogram(confidence) - logits @ _histogram(confidence[~right])
-    log_weight -= (SHIFT_DEGREES + 1) / 2 * np.log1p((_SHIFTS[:, None] / SHIFT_SCALE) ** 2 / SHIFT_DEGREES)
+    log_weight *= INDEPENDENCE
+    log_weight -= (SHIFT_DEGREES + 1) / 2 * np.log1p((_SHIFTS[:, None] / scale) ** 2 / SHIFT_DEGREES)
     log_weight -= ((_SLOPES - SLOPE_MEAN) / SLOPE_SD) ** 2 / 2
     weight = (np.exp(log_weight - log_weight.max()) * np.gradient(_SHIFTS)[:, None]).ravel()
 

@@ -101,7 +101,8 @@ class Assessment:
     def relies_on(self) -> str:
         """The `reliance` in words."""
         shares = sorted(self.reliance.items(), key=lambda item: -item[1])
-        return ", ".join(f"{_RELIANCE[source]} ({share:.0%})" for source, share in shares if share >= 0.005)
+        parts = [f"{_RELIANCE[source]} ({share:.0%})" for source, share in shares if share >= 0.005]
+        return ", ".join(parts) or "the answers alone, since the graph has neither edges nor features"
 
     def why_asked(self, node: Id) -> explain.Worth:
         """What an answer for this node would bring."""

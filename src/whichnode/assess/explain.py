@@ -60,8 +60,7 @@ def why_asked(evidence: Evidence, position: int) -> Worth:
 
 
 def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
-    fit, nodes = evidence.fit, evidence.labels.nodes
-    weights = evidence.rows @ fit.posterior.times(fit.rows(np.array([position])).astype(float))[0] / fit.noise
+    nodes, weights = evidence.labels.nodes, evidence.weights(position)
     heaviest = [each for each in np.argsort(-np.abs(weights))[: n + 1] if nodes[each] != position][:n]
     return [
         Influence(evidence.graph.ids[int(nodes[each])], evidence.answers[each], float(weights[each]))

@@ -10,13 +10,12 @@ from whichnode.assess.evidence import Evidence
 from whichnode.bayes.posterior import Posterior
 
 HORIZON = 20  # labels
-WORTH = 0.004  # the least gain from that many labels that is worth their while
+WORTH = 0.003  # the least gain from that many labels that is worth their while
 LIKELY = 0.25  # the chance of a new class from which labelling should go on
 EARLIEST, EARLIEST_A_CLASS = 40, 5  # fewer answers show too little of the learning curve to stop on
 
-RECENT = 1 / 3  # the part of the answers whose gain is carried forward
+RECENT = 0.5  # the part of the answers whose gain is carried forward
 DECAY = 0.5  # the error that more labels can remove falls as their number to this power
-REAL = 1.0  # the share of the gain that the model credits itself with which turns out real
 
 
 @dataclass(frozen=True)
@@ -56,9 +55,8 @@ def advise(evidence: Evidence, unseen: list[Any], worth: float = WORTH) -> Advic
     early = len(labels) < max(EARLIEST, EARLIEST_A_CLASS * labels.n_classes)
     hidden = chance is not None and chance >= LIKELY
     stop = gain < worth and not early and not hidden
-    effect = (
-        f"cut the error by about {gain:.1%}" if labels.regression else f"add about {100 * gain:.1f} points"
-    )
+    size = f"about {100 * gain:.1f}" if gain >= 0.001 else "less than 0.1"
+    effect = f"cut the error by {size}%" if labels.regression else f"add {size} points of accuracy"
     reason = f"{'You can stop' if stop else 'Keep labelling'}: {HORIZON} more labels are likely to {effect}"
     reason += ", but it is early to rely on that." if early and gain < worth else "."
     if chance is not None:
@@ -72,18 +70,18 @@ def next_gain(evidence: Evidence) -> float:
     """What the latest answers bought, by the current model's own odds, carried along a power law."""
     now = len(evidence.labels)
     then = round(now * (1 - RECENT))
-    fit, rows, scores = evidence.fit, evidence.sample_rows, evidence.sample_scores
-    coefficients = Posterior(evidence.rows[:then], fit.noise).mean(fit.targets[:then])
-    earlier = rows @ coefficients.astype(rows.dtype)
+    fit, rows = evidence.fit, evidence.sample_rows
+    scores = rows @ fit.posterior.mean(fit.targets).astype(rows.dtype)
+    earlier = rows @ Posterior(evidence.rows[:then], fit.noise).mean(fit.targets[:then]).astype(rows.dtype)
     if evidence.labels.regression:
         # The squared error falls by the square of the move, and its root by half as large a share.
-        variance = fit.noise + fit.posterior.variance(rows[:500]).mean()
-        bought = ((scores - earlier) ** 2).mean() / variance / 2
+        spread = fit.moments(evidence.sample[:500])[1] / evidence.labels.values.std()
+        bought = ((scores - earlier) ** 2).mean() / (spread**2).mean() / 2
     else:
         odds = fit.calibrated(scores)
         bought = (odds.max(axis=1) - odds[np.arange(len(odds)), earlier.argmax(axis=1)]).mean()
     ahead = now + min(HORIZON, evidence.askable)
-    return float(REAL * bought * (now**-DECAY - ahead**-DECAY) / (then**-DECAY - now**-DECAY))
+    return float(bought * (now**-DECAY - ahead**-DECAY) / (then**-DECAY - now**-DECAY))
 
 
 def new_class_chance(values: Array, declared_unseen: int = 0) -> float:
