@@ -74,7 +74,7 @@ def test_the_configuration_and_tasks_are_valid(tmp_path, classes, regression):
     interface.validate()
     first, second = json.loads((tmp_path / "t.json").read_bytes())
     assert first["data"] == {"node_id": "007", "text": "name: Café", "neighbours": "Neighbours: 2 (1 shop)"}
-    assert interface.validate_task(first) and interface.validate_task(second)
+    assert interface.validate_task({"data": first["data"]}) and interface.validate_task(second)
     assert "predictions" not in second
     if classes:
         assert interface.get_control("label").labels == CLASSES

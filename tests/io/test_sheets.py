@@ -172,11 +172,11 @@ def test_a_changed_id_is_named_and_never_guessed(write, node, returned):
 
 def test_an_id_that_changed_into_another_nodes_is_caught(write):
     ids = ["007", "7"]
-    with pytest.raises(InputError, match="asked about was '007'"):
+    with pytest.raises(InputError, match="'007' was asked about"):
         read_answers(write("a.csv", "id,label\n7,shop\n"), ids, asked=["007"])
-    with pytest.raises(InputError, match="'007' is missing"):
+    with pytest.raises(InputError, match="'007' was asked about"):
         read_answers(write("a.csv", "id,label\n7,shop\n7,shop\n"), ids, asked=ids)
-    with pytest.raises(InputError, match="'007' is missing"):
+    with pytest.raises(InputError, match="'007' was asked about"):
         read_answers(write("a.csv", "id,label\n7,shop\n7,\n"), ids, asked=ids)
     assert pairs(read_answers(write("a.csv", "id,label\n'7,shop\n"), ids, asked=["007"])) == [("7", "shop")]
 
@@ -197,10 +197,20 @@ def test_a_bad_sheet_is_refused(write, text, message):
         read_answers(write("a.csv", text), ["a"])
 
 
+def test_a_large_sheet_knows_its_lines(write):
+    rows = [f"node{number},shop" for number in range(80_000)]
+    for text, last in (
+        ("\n".join(["id,label", *rows]), 80_001),
+        ("\n".join(["id,label", "", *rows]), 80_002),
+    ):
+        assert read_answers(write("a.csv", text))[-1].line == last
+
+
 def test_a_small_sheet_needs_no_heavy_library(tmp_path):
     script = (
         "import sys; from whichnode.io import answers, labelstudio, sheets;"
-        "sheets.write_sheet(['id', 'label'], [['é', 'x']], 'a.csv'); assert answers.read_answers('a.csv', ['é']);"
+        "sheets.write_sheet(['id', 'label'], [['é', 'x']], 'a.csv');"
+        "assert answers.read_answers('a.csv', ['é']);"
         "print({'pandas', 'pyarrow', 'scipy', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "set()\n"

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, first_named
 from whichnode.io import labelstudio
-from whichnode.io.changed_ids import check_repeat, resolve_id
+from whichnode.io.changed_ids import IdCheck
 from whichnode.io.files import File, is_location
 from whichnode.io.folded import unfolded_file, unfolded_rows
 from whichnode.io.labels import Spellings, label_key
@@ -78,20 +79,13 @@ def read_answers(
     skipped = _skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label and not skipped[row]}
     labels = _quantities(table, given) if regression else _classes(table, given, spell)
-    asked = set(asked)
-    copies, people = Counter(nodes), _people(table)
-    absent = asked - copies.keys()
+    check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
     answers: dict[tuple[str, str], Answer] = {}
     for row in (row for row in range(len(table)) if row in labels or skipped[row]):
         if not (node := nodes[row]):
             raise InputError(f"{table.where(row)}: {written[row]!r} has no id. Add it, or delete the row.")
-        if ids is None:
-            node = unguard(node)
-        elif node not in asked or node not in ids:
-            node = resolve_id(node, ids, absent, table.where(row))
+        node = check.node(node, partial(table.where, row)) if check else unguard(node)
         answer = Answer(node, labels.get(row), skipped[row], table.line(row), people[row] or None)
-        if copies[nodes[row]] > 1 and not people[row]:
-            check_repeat(nodes[row], absent, table.where(row))
         if (earlier := answers.get((node, people[row]))) is None or earlier.skipped:
             answers[node, people[row]] = answer
         elif earlier.label != answer.label and not answer.skipped:

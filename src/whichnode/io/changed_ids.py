@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Callable, Collection, Container, Iterable
 from decimal import Decimal
 
@@ -14,38 +15,42 @@ _MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct",
 _ADVICE = "A spreadsheet may have changed it. Restore the id, or use an .xlsx sheet, which keeps ids as text."
 
 
-def resolve_id(written: str, ids: Collection[str], asked: Collection[str], where: str) -> str:
-    """The node that a sheet's cell names. `asked` holds the open questions that the sheet lacks.
+class IdCheck:
+    """Matches a sheet's ids to the graph's. `asked` holds the open questions."""
 
-    A leading apostrophe, the spreadsheets' own mark for text, says that the id is meant as it stands.
-    """
-    for spelling in (written, unguard(written), written.removeprefix("'")):
-        if (node := _same_letters(spelling, ids)) is None:
-            continue
-        if (
-            spelling == written
-            and node not in asked
-            and (likely := _originals(node, asked, numbers_only=True))
-        ):
-            raise InputError(
-                f"{where}: the id is {written!r}, but the node asked about was {listed(likely)}. {_ADVICE} "
-                f"If you do mean {written!r}, write '{written} with the apostrophe."
-            )
-        return node
-    if len(padded := [node for node in asked if node.strip() == written]) == 1:
-        return padded[0]  # reading a sheet trims its cells
-    if likely := _originals(written, asked) or _originals(written, ids):
-        raise InputError(f"{where}: there is no node {written!r}. Is it {listed(likely, 3)}? {_ADVICE}")
-    example = next(iter(asked or ids), "")
-    raise InputError(
-        f"{where}: there is no node {written!r}. Ids look like {example!r}. Correct or delete the row."
-    )
+    def __init__(self, ids: Collection[str], asked: Iterable[str], written: Iterable[str]) -> None:
+        self._ids, self._asked, self._copies = ids, set(asked), Counter(written)
+        self._absent = sorted(self._asked - self._copies.keys())
+        self._absent_numbers = {_value(node): node for node in self._absent if _NUMBER.fullmatch(node)}
+
+    def node(self, written: str, where: Callable[[], str]) -> str:
+        """A leading apostrophe, the spreadsheets' mark for text, says that an id is meant as it stands."""
+        for spelling in (written, unguard(written), written.removeprefix("'")):
+            if (node := _same_letters(spelling, self._ids)) is not None:
+                if spelling == written and (original := self._lookalike(written)):
+                    raise InputError(
+                        f"{where()}: the id is {written!r}, while {original!r} was asked about. "
+                        f"{_ADVICE} If you do mean {written!r}, write '{written} with the apostrophe."
+                    )
+                return node
+        if len(padded := [node for node in self._absent if node.strip() == written]) == 1:
+            return padded[0]  # reading a sheet trims its cells
+        unknown = f"{where()}: there is no node {written!r}."
+        if likely := _originals(written, self._absent) or _originals(written, self._ids):
+            raise InputError(f"{unknown} Is it {listed(likely, 3)}? {_ADVICE}")
+        example = next(iter(self._absent or self._ids), "")
+        raise InputError(f"{unknown} Ids look like {example!r}. Correct or delete the row.")
+
+    def _lookalike(self, written: str) -> str | None:
+        """The 007 that was asked about, if the sheet has a 7 that was not, or has it twice."""
+        expected = written in self._asked and self._copies[written] == 1
+        if expected or not _NUMBER.fullmatch(written) or re.match(r"0\d", written):
+            return None
+        return self._absent_numbers.get(_value(written))
 
 
-def check_repeat(node: str, asked: Collection[str], where: str) -> None:
-    """A second row for 7 is more likely the 007 that was also asked about."""
-    if likely := _originals(node, asked, numbers_only=True):
-        raise InputError(f"{where}: {node!r} is here twice, and {listed(likely)} is missing. {_ADVICE}")
+def _value(number: str) -> Decimal:
+    return Decimal(number.replace(",", "."))
 
 
 def _same_letters(text: str, ids: Container[str]) -> str | None:
@@ -53,12 +58,10 @@ def _same_letters(text: str, ids: Container[str]) -> str | None:
     return next((form for form in forms if form in ids), None)
 
 
-def _originals(written: str, ids: Iterable[str], numbers_only: bool = False) -> list[str]:
+def _originals(written: str, ids: Iterable[str]) -> list[str]:
     """The ids that a spreadsheet could have turned into `written`."""
     if _NUMBER.fullmatch(written):
         same = _same_number(written)
-    elif numbers_only:
-        return []
     else:
         key = _loose(written)
         dated = bool(re.fullmatch(r"\d{4}-\d\d-\d\d.*|\d\d?[/.]\d\d?[/.]\d{4}", written))
@@ -71,15 +74,13 @@ def _originals(written: str, ids: Iterable[str], numbers_only: bool = False) -> 
 
 
 def _same_number(written: str) -> Callable[[str], bool]:
-    value = Decimal(written.replace(",", "."))
+    value = _value(written)
     if "e" in written.lower():  # shown rounded to the digits that are written
         slack = Decimal(1).scaleb(int(value.as_tuple().exponent)) / 2
     else:  # a spreadsheet keeps 15 digits, and pads with zeros
         padded = value.adjusted() >= 15 and not written[15:].strip("0")
         slack = Decimal(1).scaleb(value.adjusted() - 14) if padded else Decimal(0)
-    return lambda node: (
-        bool(_NUMBER.fullmatch(node)) and abs(Decimal(node.replace(",", ".")) - value) <= slack
-    )
+    return lambda node: bool(_NUMBER.fullmatch(node)) and abs(_value(node) - value) <= slack
 
 
 def _loose(text: str) -> list[str]:

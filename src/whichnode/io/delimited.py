@@ -3,7 +3,8 @@
 import csv
 import io
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cache
 from itertools import islice
 from typing import Any
 
@@ -118,9 +119,14 @@ def _read_large(name: str, data: bytes, separator: str, layout: Layout) -> Table
     if (columns := read_regular(data, separator, layout)) is None:
         return None
 
+    @cache
+    def lines() -> Sequence[int]:
+        """Only a message or an answer sheet needs these, so they are found when first asked for."""
+        if data.rstrip().count(b"\n") + 2 - layout.start == len(columns[0]):  # a row on each line
+            return range(layout.start, layout.start + len(columns[0]))
+        return [row.line for row in layout.data_rows(read_rows(name, data, separator), separator)]
+
     def line(row: int) -> int:
-        if row < 0:
-            return layout.header_line
-        return next(islice(layout.data_rows(read_rows(name, data, separator), separator), row, None)).line
+        return layout.header_line if row < 0 else lines()[row]
 
     return Table(name, layout.names, columns, line, "line", layout.header, False, separator, layout.notices)

@@ -60,8 +60,8 @@ def category_block(columns: Sequence[Array]) -> Block:
 def combine(blocks: Sequence[Block]) -> tuple[Matrix | None, bool]:
     """One matrix, and whether its columns are already on the scale at which a model should take them.
 
-    A block's variance is the root of its number of independent directions, counted up to 64. So a text of
-    thousands of words outweighs one number, but each of its main topics does not.
+    A block's variance is its number of independent directions, counted up to 64, to the power ¾. So a text
+    of thousands of words outweighs one number, but each of its main topics does not.
     """
     blocks = [block for block in blocks if block.matrix.shape[1]]
     if not blocks:
@@ -73,7 +73,7 @@ def combine(blocks: Sequence[Block]) -> tuple[Matrix | None, bool]:
         matrix = matrix if scaled else comparable(matrix)
         variances = _variances(matrix)
         directions = variances.sum() ** 2 / max((variances**2).sum(), 1e-30)
-        parts.append(matrix * np.float32((min(directions, 64) ** 0.5 / max(variances.sum(), 1e-30)) ** 0.5))
+        parts.append(matrix * np.float32((min(directions, 64) ** 0.75 / max(variances.sum(), 1e-30)) ** 0.5))
     if sum(part.shape[1] for part in parts if sp.issparse(part)) > 256:
         return sp.hstack([sp.csr_array(part) for part in parts], format="csr"), True
     return np.hstack([part.toarray() if sp.issparse(part) else part for part in parts]), True

@@ -183,7 +183,8 @@ def _from_map(name: str, lists: Mapping[Any, Any]) -> FeatureRows:
     """Lists of one length are vectors. Otherwise each holds the numbers or names of its features."""
     from sklearn.feature_extraction import DictVectorizer
 
-    ids, rows = as_text([str(node) for node in lists]), [[] if row is None else row for row in lists.values()]
+    ids = as_text([str(node) for node in lists])
+    rows: list[Any] = [[] if row is None else row for row in lists.values()]
     try:
         if all(isinstance(row, Mapping) or not len(row) for row in rows):
             return FeatureRows(

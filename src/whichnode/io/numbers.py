@@ -70,12 +70,11 @@ def exact_numbers(
 ) -> list[float]:
     """Numbers that must be right as they stand, such as answers. A gap gives NaN."""
     numbers = read_numbers(texts)
-    for at in numbers.unread + [at for at, value in enumerate(numbers.values) if math.isinf(value)]:
+    if bad := numbers.unread + [at for at, value in enumerate(numbers.values) if math.isinf(value)]:
         raise InputError(
-            f"{where(at)}: the {what} {texts[at]!r} is not a finite number. Write it like 1234.5."
+            f"{where(bad[0])}: the {what} {texts[bad[0]]!r} is not a finite number. Write it like 1234.5."
         )
-    at = numbers.doubtful
-    if at is not None and ("," in texts[at] or separator == ";"):
+    if (at := numbers.doubtful) is not None and ("," in texts[at] or separator == ";"):
         raise InputError(
             f"{where(at)}: the {what} {texts[at]!r} may have a decimal or a thousands mark. "
             "Write it with no thousands mark, or with a fourth decimal."

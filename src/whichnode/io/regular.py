@@ -52,7 +52,7 @@ def _whole_numbers(body: pa.Buffer, separator: str, width: int) -> list[Column] 
     size = len(columns[0]) * (2 * width - 1 + len(first[1])) - len(first[1])
     for chunk in (np.asarray(chunk) for column in columns for chunk in column.chunks):
         size += sum(
-            np.count_nonzero(chunk >= 10**power) for power in range(1, len(str(chunk.max(initial=0))))
+            int(np.count_nonzero(chunk >= 10**power)) for power in range(1, len(str(chunk.max(initial=0))))
         )
     tail = body[-100:].to_pybytes()
     return columns if size == len(body) - len(tail) + len(tail.rstrip()) else None

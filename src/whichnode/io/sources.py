@@ -36,7 +36,7 @@ def read_table(
 def cell_text(value: Any) -> str:
     """A typed value as a CSV file would hold it."""
     if isinstance(value, str):
-        return value.strip()
+        return value.strip().encode(errors="replace").decode()  # JSON can hold half of an emoji
     if isinstance(value, float):
         return "" if value != value else str(int(value)) if value.is_integer() else repr(value)
     if isinstance(value, bool | list | dict):

@@ -34,7 +34,8 @@ class Summary:
     def lines(self) -> list[str]:
         lines = [
             f"{counted(self.nodes, 'node')}, {counted(self.edges, 'edge')}, "
-            f"{counted(self.features, 'feature')}; {counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
+            f"{counted(self.features, 'feature')}; "
+            f"{counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
         ]
         if self.merged or self.self_loops:
             merged = f"{counted(self.merged, 'repeated or reversed edge')} merged"

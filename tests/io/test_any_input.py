@@ -1,0 +1,59 @@
+"""Whatever a file holds, it is read or refused, and never ends in a traceback."""
+
+from contextlib import suppress
+
+import numpy as np
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from tests.io.reading import dense
+from whichnode import InputError
+from whichnode.io import read_dataset
+from whichnode.io.answers import read_answers
+
+CELLS = [
+    *(
+        "id",
+        "label",
+        "source",
+        "target",
+        "weight",
+        "a",
+        "b",
+        "c",
+        "0",
+        "1",
+        "2",
+        "007",
+        "-1",
+        "1,5",
+        "1.200",
+        "1e400",
+    ),
+    *("", " ", "NA", "#", "# x", '"', '"a"', "é b", "2024-13-45", "1/2/24", "[1]", "[]", "Total", "\0", "?"),
+]
+TEXTS = st.builds(
+    lambda header, rows, separator: "\n".join(map(separator.join, [header, *rows])),
+    st.sampled_from([[], ["id", "label", "p"], ["id", "p"], ["source", "target", "weight"]]),
+    st.integers(1, 3).flatmap(
+        lambda width: st.lists(st.lists(st.sampled_from(CELLS), min_size=width, max_size=3), max_size=5)
+    ),
+    st.sampled_from(",;\t "),
+)
+
+
+@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(TEXTS)
+def test_a_file_is_read_or_refused(write, text):
+    path, edges = write("t.csv", text), write("e.csv", "source,target\na,b\n")
+    for inputs in ((path,), (None, path), (edges, path), (path, path)):
+        with suppress(InputError):
+            graph = read_dataset(*inputs).graph
+            assert len(set(graph.ids)) == graph.n_nodes
+            assert graph.features is None or np.isfinite(dense(graph)).all()
+    for regression in (False, True):
+        with suppress(InputError):
+            assert {answer.node for answer in read_answers(path, ["a", "007"], regression=regression)} <= {
+                "a",
+                "007",
+            }
