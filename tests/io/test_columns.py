@@ -182,6 +182,11 @@ def test_a_wide_table_arrives_as_the_matrix_that_it_holds(tmp_path):
         np.testing.assert_allclose(dense(graph), matrix, rtol=1e-6)
 
 
+def test_dgls_node_table(write):
+    nodes = write("n.csv", 'node_id,label,train_mask,feat\n0,1,True,"0.5,0.25"\n1,0,False,"-1.5, 2"\n')
+    assert dense(read_graph(nodes=nodes)).tolist() == [[0.5, 0.25], [-1.5, 2]]
+
+
 def test_a_column_of_lists_is_a_vector(tmp_path):
     frame = pd.DataFrame({"id": ["a", "b", "c"], "embedding": [[1.0, 2.0], None, [3.0, 6.0]]})
     frame.to_json(tmp_path / "n.jsonl", orient="records", lines=True)

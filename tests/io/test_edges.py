@@ -42,6 +42,15 @@ def test_a_first_row_of_words_is_an_edge_unless_it_reads_like_a_header(write):
     assert read_graph(write("e.csv", "from,to\ncy,di\n"), edge_header=False).n_edges == 2
 
 
+def test_words_above_numbers_are_a_header(write):
+    assert list(read_graph(write("e.csv", "a,b\n1,2\n")).ids) == ["1", "2"]
+
+
+def test_an_end_matches_its_node_however_its_accent_is_stored(write):
+    graph = read_graph(write("e.csv", "source,target\nZoe\u0308,b\nb,Zoë\n"), write("n.csv", "id\nZoë\nb\n"))
+    assert (graph.n_nodes, links(graph)) == (2, {("Zoë", "b"): 1})
+
+
 def test_hashtags_are_ids(write):
     assert links(read_graph(write("e.csv", "#a,#b\n#b,c\n"))) == {("#a", "#b"): 1, ("#b", "c"): 1}
 

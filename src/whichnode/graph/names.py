@@ -12,6 +12,7 @@ def _words(text: str) -> tuple[str, ...]:
 ID = _words(":id id nodeid node vertexid vertex nid identifier uuid")
 LABEL = _words("label labels class classlabel classname truelabel groundtruth truth target y :label")
 CODE = _words("code zip zipcode postcode fips sku isbn ean key")
+NO_FEATURES = _words(":ignore trainmask valmask testmask")
 ANSWER = (*LABEL, "answer", "category")
 WEIGHT = _words("weight weights edgeweight w")
 ENDS = [

@@ -8,7 +8,7 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.graph.matrices import feature_matrix
-from whichnode.graph.names import is_label_name, name_key
+from whichnode.graph.names import NO_FEATURES, is_label_name, name_key
 from whichnode.io import kinds
 from whichnode.io.features import WIDE, Block, category_block, number_blocks
 from whichnode.io.limits import check_memory
@@ -28,7 +28,7 @@ def fixed_roles(nodes: Nodes, options: Options) -> dict[int, str]:
     named = {at for at, name in enumerate(table.names) if is_label_name(name, table.names)}
     roles = dict.fromkeys(sorted(named - _forced_kinds(table, options).keys()), LABEL_LIKE)
     roles |= dict.fromkeys(_found(table, options.ignore_columns), "left out")
-    roles |= {at: "left out" for at, name in enumerate(table.names) if name_key(name) == ":ignore"}
+    roles |= {at: "left out" for at, name in enumerate(table.names) if name_key(name) in NO_FEATURES}
     if nodes.id_column is not None:
         roles[nodes.id_column] = "id"
     if options.label_column:

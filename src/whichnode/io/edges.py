@@ -71,6 +71,8 @@ def header_is_an_edge(edges: Edges, node_ids: Column) -> bool:
         return False
     words = [{*words_of(name)} for name in names]
     below = {word for at in edges.columns for word in words_of(edges.table.cell(0, at))}
+    if not below:  # words above numbers
+        return False
     return not any(_HEADER_WORDS.fullmatch(word) for word in (words[0] | words[1]) - below) and not (
         (words[0] & words[1]) - below
     )

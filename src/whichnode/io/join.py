@@ -56,6 +56,13 @@ def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
 def place(known: Column, others: Column) -> tuple[Column, Array]:
     """The known ids and then the rest of `others`, and the position of each of `others` among them."""
     positions = positions_in(known, others)
+    if len(known) and len(
+        missed := np.flatnonzero((positions < 0) & ~np.asarray(pc.string_is_ascii(others)))
+    ):
+        # Some systems store é as an e and an accent.
+        positions[missed] = positions_in(
+            *(pc.utf8_normalize(ids, "NFD") for ids in (known, others.take(missed)))
+        )
     new = positions < 0
     positions[new] = np.arange(len(known), len(known) + np.count_nonzero(new))
     return joined(known, others.filter(new)), positions

@@ -16,7 +16,7 @@ from whichnode.io.dates import is_date, read_dates
 from whichnode.io.labels import label_key
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import is_gap, read_numbers
-from whichnode.io.table import Table, counted
+from whichnode.io.table import Table, counted, listed
 
 NUMBERS, DATES, CATEGORIES, TEXT, VECTORS = "numbers", "dates", "categories", "text", "vectors"
 EMPTY, CONSTANT, IDENTIFIER = "left out, empty", "left out, constant", "left out, an identifier"
@@ -98,8 +98,8 @@ def _measure(table: Table, at: int, kind: str, values: Array, unread: Array) -> 
     if unread.any():
         row = int(unread.argmax())
         table.notices.append(
-            f"{table.where(row)}: {table.cell(row, at)!r} does not fit the {kind} in {table.names[at]!r}. "
-            f"{counted(int(unread.sum()), 'such cell')} counted as empty."
+            f"{table.where(row)}: {listed([table.cell(row, at)])} does not fit the {kind} in "
+            f"{table.names[at]!r}. {counted(int(unread.sum()), 'such cell')} counted as empty."
         )
         values = np.where(unread, np.nan, values)
     return Reading(EMPTY) if np.isnan(values).all() else Reading(kind, values)
@@ -129,6 +129,11 @@ def _is_prose(sample: Sequence[str], repeats: float) -> bool:
     )
 
 
+def _is_list(text: str) -> bool:
+    """JSON's [1, 2], or DGL's 0.5,0.25 without the brackets."""
+    return text.startswith("[") or bool(re.match(r"[-\d.e]+, ?[-\d.]", text) and read_numbers([text]).unread)
+
+
 def _vectors(table: Table, at: int) -> Array | None:
     """A column whose cells are lists of numbers, all of one length. A gap gives a row of NaN."""
     cells = table.columns[at]
@@ -139,10 +144,10 @@ def _vectors(table: Table, at: int) -> Array | None:
             return None
     else:
         head = cells[:5] if isinstance(cells, Sequence) else cells[:5].to_pylist()
-        if not any(isinstance(cell, str) and cell.startswith("[") for cell in head):
+        if not any(isinstance(cell, str) and _is_list(cell) for cell in head):
             return None
         try:
-            lists = [np.array(json.loads(cell or "[]"), np.float32).reshape(-1) for cell in table.texts(at)]
+            lists = [np.array(json.loads(f"[{cell}]"), np.float32).reshape(-1) for cell in table.texts(at)]
         except (ValueError, TypeError):
             return None
         lengths, flat = np.array([len(each) for each in lists]), np.concatenate(lists)
