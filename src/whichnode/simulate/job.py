@@ -5,12 +5,12 @@ import pickle
 import uuid
 from copy import deepcopy
 from dataclasses import dataclass
+from importlib.metadata import version
 from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
 
-from whichnode import __version__
 from whichnode.simulate.case import Case
 from whichnode.simulate.oracles import Oracle
 from whichnode.simulate.run import Row, run
@@ -52,7 +52,15 @@ class Job:
             parts = [_identity(part) for part in (self.strategy, self.model, self.oracle)]
         except (pickle.PicklingError, OSError, TypeError, AttributeError):
             return uuid.uuid4().hex  # what cannot be recognised is never reused
-        settings = __version__, case.fingerprint, parts, self.seed, self.batch, self.checkpoints, self.start
+        settings = (
+            version("whichnode"),
+            case.fingerprint,
+            parts,
+            self.seed,
+            self.batch,
+            self.checkpoints,
+            self.start,
+        )
         return str(joblib.hash(repr(settings)))
 
 

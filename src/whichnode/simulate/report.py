@@ -3,6 +3,7 @@
 import io
 import math
 from html import escape
+from importlib.metadata import version
 from importlib.resources import files
 from pathlib import Path
 from string import Template
@@ -12,7 +13,6 @@ import pandas as pd
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 
-from whichnode import __version__
 from whichnode.simulate.curves import SCORES, SHARES, Style, draw, styles
 from whichnode.simulate.summary import METHOD, SETTING, baseline_among, headline, summarise
 
@@ -41,7 +41,7 @@ def write_report(table: Any, path: str | Path, baseline: str | None = None) -> N
         ),
         sections="\n".join(sections),
         baseline=escape(baseline),
-        version=__version__,
+        version=version("whichnode"),
     )
     Path(path).write_text(page, "utf-8")
 
