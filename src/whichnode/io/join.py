@@ -43,7 +43,7 @@ def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
             rows[found] = np.arange(start, stop, dtype=np.uint32)  # any row that has the id will do
 
         list(threads.map(look_up, starts[:-1], starts[1:]))
-        ids = ends.take(rows).combine_chunks()
+        ids = _taken(chunks, starts, rows)
         if longest > 8:  # the keys are hashes: in no order, and two ids might share one
             if not all(threads.map(lambda chunk, part: ids.take(part).equals(chunk), chunks, parts)):
                 numbers, ids = distinct(ends)
@@ -110,6 +110,14 @@ def _fill_keys(chunk: Column, keys: Array) -> int:
         mixed ^= mixed >> np.uint64(32)
         keys[rows] = mixed * np.uint64(_ODD) + words(starts[rows] + offset, sizes[rows] - offset)
     return int(sizes.max())
+
+
+def _taken(chunks: list[Column], starts: Array, rows: Array) -> Column:
+    """The strings in these rows. Arrow's `take` would first copy all chunks into one, of 2 GiB at most."""
+    order = rows.argsort()
+    groups = np.split(rows[order], np.searchsorted(rows[order], starts[1:-1]))
+    parts = [chunk.take(group - start) for chunk, group, start in zip(chunks, groups, starts, strict=False)]
+    return pa.concat_arrays(parts).take(order.argsort())
 
 
 def _sorted_distinct(keys: Array) -> Array:
