@@ -121,19 +121,13 @@ def stopping(seeds):
         print("| {} | {:.0f} | {:.1f} | {:.0f} | {:.1f} | {:.1f} | {:.1f} | {:.1f} |".format(name, *row))
 
 
-FLIPS = {
-    "one in every ten": lambda rng: rng.permutation(10) == 0,
-    "each with chance 0.1": lambda rng: rng.random(10) < 0.1,
-}
-
-
-def suspect_trial(name, seed, flips):
+def suspect_trial(name, seed):
     """At 20 labels a class, the flipped share of the top tenth: by `suspects`, by residuals, and at best."""
     run, rng = Run(name, seed), np.random.default_rng(seed)
     learner, truth, c = run.learner, run.data.truth, run.data.n_classes
     for _ in range(2 * c):
-        nodes = learner.ask(10)
-        learner.tell(dict(zip(nodes, (truth[nodes] + flips(rng) * rng.integers(1, c, 10)) % c, strict=True)))
+        nodes, slips = learner.ask(10), (rng.random(10) < 0.1) * rng.integers(1, c, 10)
+        learner.tell(dict(zip(nodes, (truth[nodes] + slips) % c, strict=True)))
     flipped = {node for node, label in learner.answers.items() if label != truth[node]}
     ranked, evidence = [suspect.node for suspect in Assessment(learner).suspects], Evidence(learner)
     residuals = ((evidence.fit.targets - evidence.left_out(evidence.fit.targets)) ** 2).sum(axis=1)
@@ -142,11 +136,10 @@ def suspect_trial(name, seed, flips):
 
 
 def suspects(seeds):
-    print("| Graph | Answers flipped | Suspects | Plain residuals | A perfect ranking |\n" + "|---" * 5 + "|")
+    print("| Graph | Suspects | Plain residuals | A perfect ranking |\n" + "|---" * 4 + "|")
     for name in ["cora", "amazon_photo"]:
-        for rule, flips in FLIPS.items():
-            shares = np.mean([suspect_trial(name, seed, flips) for seed in track(range(seeds), name)], axis=0)
-            print("| {} | {} | {:.1%} | {:.1%} | {:.1%} |".format(name, rule, *shares))
+        shares = np.mean([suspect_trial(name, seed) for seed in track(range(seeds), name)], axis=0)
+        print("| {} | {:.1%} | {:.1%} | {:.1%} |".format(name, *shares))
 
 
 def main():

@@ -44,8 +44,8 @@ class Assessment:
         self._evidence = Evidence(learner)
         self._unseen = [name for name in learner.classes if name not in self._evidence.classes]
         self._worth = worth
-        self._audited = set(learner.graph.ids.at(learner.graph.ids.positions(audited)))
-        self._audit: Array = np.flatnonzero([node in self._audited for node in learner.answers])
+        drawn = set(learner.graph.ids.positions(audited).tolist())
+        self._audit: Array = np.flatnonzero([node in drawn for node in self._evidence.labels.nodes.tolist()])
 
     @property
     def audited(self) -> int:
@@ -90,7 +90,7 @@ class Assessment:
 
         Audit answers are never listed: mending only those that the model disputes would flatter it.
         """
-        return [each for each in suspects.suspects(self._evidence) if each.node not in self._audited]
+        return suspects.suspects(self._evidence, spared=self._audit)
 
     @property
     def reliance(self) -> dict[str, float]:

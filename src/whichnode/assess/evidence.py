@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from whichnode.models.bayes import COMPONENT_DOUBT, BayesFit
 from whichnode.strategies import Pool
 
 SAMPLE = 2_000
-FOLDS = 5
+FOLDS = 10
 
 
 def unlabelled(learner: Learner, without: Iterable[int] = ()) -> Pool:
@@ -28,8 +29,15 @@ class Evidence:
     def __init__(self, learner: Learner) -> None:
         self.graph, self.model, self.seed = learner.graph, learner.model, learner.seed
         self.labels, self.classes = learner.labels, learner.seen_classes
-        self.answers = list(learner.answers.values())
         self.pool, self.askable = unlabelled(learner), len(learner.pool())
+
+    def label(self, value: Any) -> Any:
+        """What the user calls a value of `labels`."""
+        return float(value) if self.labels.regression else self.classes[value]
+
+    def answer(self, number: int) -> tuple[Any, Any]:
+        """The id and the label of an answer."""
+        return self.graph.ids[int(self.labels.nodes[number])], self.label(self.labels.values[number])
 
     @cached_property
     def fit(self) -> BayesFit:

@@ -62,7 +62,4 @@ def why_asked(evidence: Evidence, position: int) -> Worth:
 def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
     nodes, weights = evidence.labels.nodes, evidence.weights(position)
     heaviest = [each for each in np.argsort(-np.abs(weights))[: n + 1] if nodes[each] != position][:n]
-    return [
-        Influence(evidence.graph.ids[int(nodes[each])], evidence.answers[each], float(weights[each]))
-        for each in heaviest
-    ]
+    return [Influence(*evidence.answer(int(each)), float(weights[each])) for each in heaviest]

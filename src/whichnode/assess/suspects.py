@@ -23,20 +23,16 @@ class Suspect:
     chance: float
 
 
-def suspects(evidence: Evidence) -> list[Suspect]:
-    """The answers that the others speak against, the least believable first."""
+def suspects(evidence: Evidence, spared: Array) -> list[Suspect]:
+    """The answers that the others speak against, the least believable first, but those numbered `spared`."""
     labels = evidence.labels
     if len(labels) < FEWEST or labels.values.min() == labels.values.max():
         return []
     chance, suggested = _outliers(evidence) if labels.regression else _slips(evidence)
+    chance[spared] = 0
     return [
-        Suspect(
-            evidence.graph.ids[int(labels.nodes[each])],
-            evidence.answers[each],
-            float(suggested[each]) if labels.regression else evidence.classes[suggested[each]],
-            float(chance[each]),
-        )
-        for each in np.argsort(-chance, kind="stable")
+        Suspect(*evidence.answer(each), evidence.label(suggested[each]), float(chance[each]))
+        for each in np.argsort(-chance, kind="stable").tolist()
         if chance[each] > SLIPS and suggested[each] != labels.values[each]
     ]
 

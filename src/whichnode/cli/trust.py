@@ -37,7 +37,7 @@ def explain(
 ) -> None:
     """Show why a node is predicted as it is, and what an answer for it would bring."""
     with Project(folder) as project:
-        found = trust.explanation(project, node, n)
+        (found,) = trust.explanations(project, [node], n)
     if as_json:
         print(json.dumps(found, indent=2))
         return

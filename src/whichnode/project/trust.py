@@ -22,11 +22,7 @@ def drawn(project: "Project") -> set[str]:
 
 
 def assess(project: "Project") -> Assessment:
-    learner = project.learner()
-    if learner not in _assessments:
-        audited = [node for node in drawn(project) if node in learner.graph.ids]
-        _assessments[learner] = Assessment(learner, audited)
-    return _assessments[learner]
+    return _assessment(project, project.learner())
 
 
 def summary(project: "Project") -> dict[str, Any]:
@@ -47,22 +43,31 @@ def summary(project: "Project") -> dict[str, Any]:
     }
 
 
-def explanation(project: "Project", node: str, n: int = 5) -> dict[str, Any]:
-    """What the model makes of a node and why. For an audit node it says nothing that could sway an answer."""
-    if node in drawn(project):
-        reason = "It was drawn at random to measure the model, so no prediction is shown."
-        return {"audit": True, "why": reason, "prediction": None, "influences": []}
-    found = assess(project)
-    guess = project.predict([node])
-    label, source = guess.labels.tolist()[0], str(guess.sources[0])
-    trust = {"confidence": guess.confidence} if guess.spread is None else {"spread": guess.spread}
-    prediction = {"label": label, "source": source} | {name: float(each[0]) for name, each in trust.items()}
-    return {
-        "audit": False,
-        "why": None if source == "human" else found.why_asked(node).reason,
-        "prediction": None if label is None else prediction,
-        "influences": [asdict(influence) for influence in found.why_predicted(node, n)],
-    }
+def explanations(project: "Project", nodes: list[str], n: int = 5) -> list[dict[str, Any]]:
+    """What the model makes of each node and why. Of an audit node, nothing that could sway an answer."""
+    learner, hidden = project.learner(), drawn(project)  # one fit serves all, whoever answers meanwhile
+    found, guess = _assessment(project, learner), learner.predict(nodes)
+    trust = ("confidence", guess.confidence) if guess.spread is None else ("spread", guess.spread)
+
+    def explanation(node: str, label: Any, source: str, sureness: float) -> dict[str, Any]:
+        if node in hidden:
+            reason = "It was drawn at random to measure the model, so no prediction is shown."
+            return {"audit": True, "why": reason, "prediction": None, "influences": []}
+        return {
+            "audit": False,
+            "why": None if source == "human" else found.why_asked(node).reason,
+            "prediction": None if label is None else {"label": label, "source": source, trust[0]: sureness},
+            "influences": [asdict(influence) for influence in found.why_predicted(node, n)],
+        }
+
+    return list(map(explanation, nodes, guess.labels.tolist(), guess.sources.tolist(), trust[1].tolist()))
+
+
+def _assessment(project: "Project", learner: Learner) -> Assessment:
+    if learner not in _assessments:
+        audited = [node for node in drawn(project) if node in learner.graph.ids]
+        _assessments[learner] = Assessment(learner, audited)
+    return _assessments[learner]
 
 
 def _caveats(project: "Project") -> list[str]:

@@ -59,8 +59,8 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     @api.post("/hand")
     def hand(person: Person) -> Json:
         """Reserve up to five nodes for this person, and describe them. Audit nodes have no prediction."""
-        nodes, cards = dealer.hand(person.who), Cards(project, picture)
-        return {"cards": [cards.card(node) for node in nodes], "project": describe()}
+        nodes = dealer.hand(person.who)
+        return {"cards": Cards(project, picture).cards(nodes), "project": describe()}
 
     @api.post("/answer")
     def answer(reply: Reply) -> Json:
@@ -91,7 +91,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     @api.get("/card")
     def card(node: str) -> Json:
         """One node with its columns, answers, neighbourhood, prediction and explanation."""
-        return Cards(project, picture).card(node)
+        return Cards(project, picture).cards([node])[0]
 
     @api.get("/status")
     def status() -> Json:

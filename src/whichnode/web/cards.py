@@ -18,14 +18,16 @@ class Cards:
 
     def __init__(self, project: Project, picture: int | None) -> None:
         self._project, self._picture = project, picture
-        learner = project.learner()
-        self._graph = learner.graph
-        self._known = dict(zip(learner.labels.nodes.tolist(), learner.answers.values(), strict=True))
-        self._answered = np.sort(learner.labels.nodes)
+        self._graph = graph = project.graph
+        placed = ((graph.ids.find(node), label) for node, label in project.labels().items())
+        self._known = {at: label for at, label in placed if at is not None and label is not None}
+        self._answered = np.array(sorted(self._known), np.int64)
 
-    def card(self, node: str) -> dict[str, Any]:
+    def cards(self, nodes: list[str]) -> list[dict[str, Any]]:
+        return list(map(self._card, nodes, trust.explanations(self._project, nodes, n=3)))
+
+    def _card(self, node: str, explanation: dict[str, Any]) -> dict[str, Any]:
         graph, position = self._graph, int(self._graph.ids.positions([node])[0])
-        explanation = trust.explanation(self._project, node, n=3)
         for influence in explanation["influences"]:
             influence |= self.brief(influence["node"])
         return {
