@@ -1,4 +1,4 @@
-"""The default basis: several views of each node side by side, and what is believed of them before any label."""
+"""The default basis: several views of each node side by side, and the prior over their weights."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -42,7 +42,7 @@ def slowest_first(shop: Workshop, vectors: Array, hop: Diffusion) -> Array:
 
 
 def ritz(shop: Workshop, vectors: Array, images: Array) -> tuple[Array, Array]:
-    """An operator's eigenvalues within the vectors' span, largest first, and the rotation to its eigenvectors."""
+    """An operator's eigenvalues in the vectors' span, largest first, and the rotation to its vectors."""
     gram = sum(shop.map(lambda block: (vectors[block].T @ vectors[block]).astype(float)))
     action = sum(shop.map(lambda block: (vectors[block].T @ images[block]).astype(float)))
     energy, axes = np.linalg.eigh(gram)

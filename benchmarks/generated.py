@@ -1,0 +1,53 @@
+"""Generated graphs: long and thin ones, and large ones with planted classes."""
+
+import numpy as np
+import scipy.sparse as sp
+from sklearn.datasets import load_digits, make_moons
+from sklearn.neighbors import kneighbors_graph
+
+from whichnode.arrays import row_blocks
+
+RARE_SHARE = 0.002
+
+
+def thin_graphs():
+    """{name: (adjacency, classes)}."""
+    row, column = np.divmod(np.arange(1600), 40)
+    path = sp.eye_array(40, k=1)
+    moons, digits = make_moons(2000, noise=0.12, random_state=0), load_digits(return_X_y=True)
+    return {
+        "ring of 1,000": (sp.eye_array(1000, k=1) + sp.eye_array(1000, k=999), (np.arange(1000) >= 400) * 1),
+        "grid of 40 × 40": (sp.kronsum(path, path), 2 * (row >= 17) + (column >= 22)),
+        "two moons": (kneighbors_graph(moons[0], 10), moons[1]),
+        "digits": (kneighbors_graph(digits[0], 10), digits[1]),
+    }
+
+
+def noisy_features(truth, width, rng, signal=0.15):
+    """Unit Gaussian noise round a mean for each class."""
+    centres = signal * rng.standard_normal((truth.max() + 1, width), np.float32)
+    features = rng.standard_normal((len(truth), width), np.float32)
+    for block in row_blocks(len(truth)):
+        features[block] += centres[truth[block]]
+    return features
+
+
+def planted(n_nodes, n_edges, n_features, n_classes, homophily=0.6, seed=0):
+    """(adjacency, features, classes), with Pareto degrees and nodes in random order. Class 0 is rare."""
+    rng = np.random.default_rng(seed)
+    shares = rng.uniform(0.5, 1.5, n_classes - 1)
+    truth = rng.choice(n_classes, n_nodes, p=[RARE_SHARE, *(1 - RARE_SHARE) * shares / shares.sum()])
+    # Each node holds tickets in proportion to its degree, grouped by class; an edge's ends are two tickets.
+    order = np.argsort(truth, kind="stable").astype(np.int32)
+    tickets = order.repeat(np.minimum(4 * (1 + rng.pareto(2, n_nodes)), n_nodes**0.5).astype(int))
+    bounds = np.searchsorted(truth[tickets], np.arange(n_classes + 1))
+    ends = np.empty((2, n_edges), np.int32)
+    for block in row_blocks(n_edges, 2**20):
+        sources = tickets[rng.integers(len(tickets), size=block.stop - block.start)]
+        inside, own = rng.random(len(sources)) < homophily, truth[sources]
+        low, high = np.where(inside, bounds[own], 0), np.where(inside, bounds[own + 1], len(tickets))
+        ends[:, block] = sources, tickets[rng.integers(low, high)]
+    adjacency = sp.csr_array((np.ones(n_edges, np.float32), tuple(ends)), shape=(n_nodes, n_nodes))
+    adjacency = adjacency + adjacency.T
+    adjacency.data[:] = 1
+    return adjacency, noisy_features(truth, n_features, rng), truth

@@ -1,0 +1,137 @@
+"""The default's rounds, set-up and commands, each as a ratio to a peer timed in the same run."""
+
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import count
+from pathlib import Path
+
+import numpy as np
+from sklearn.linear_model import LogisticRegression
+
+from benchmarks.data import load
+from benchmarks.generated import noisy_features
+from benchmarks.graphlearning_peer import ModelChange, one_of_each_class
+from benchmarks.protocol import run_parts
+from benchmarks.publish import table
+from whichnode import Graph, Learner, Project
+from whichnode.arrays import margin
+from whichnode.models.features import Smoothed
+
+
+def timed(work):
+    began = time.perf_counter()
+    result = work()
+    return time.perf_counter() - began, result
+
+
+def shown(seconds):
+    return f"{1000 * seconds:.3g} ms" if seconds < 0.9995 else f"{seconds:.3g} s"
+
+
+def arxiv_features():
+    return noisy_features(load("ogbn_arxiv").truth, 128, np.random.default_rng(0))
+
+
+def round_time(ask, tell, truth, rounds):
+    """The mean time to tell 5 answers and ask for 5 more. A mean counts the rounds that refit weights too."""
+    batch, began = ask(5), time.perf_counter()
+    for _ in range(rounds):
+        tell(np.array(batch), truth[batch])
+        batch = ask(5)
+    return (time.perf_counter() - began) / rounds
+
+
+def default_round_time(graph, truth, held, rounds, seed=0):
+    learner = Learner(graph, seed=seed)
+
+    def tell(nodes, labels):
+        learner.tell(dict(zip(nodes.tolist(), labels.tolist(), strict=True)))
+
+    tell(held, truth[held])
+    return round_time(learner.ask, tell, truth, rounds)
+
+
+class MarginSampling:
+    """scikit-learn's logistic regression on Â²X, which is worked out beforehand."""
+
+    def __init__(self, graph):
+        self._rows = Smoothed(graph).rows(np.arange(graph.n_nodes))
+
+    def start(self, nodes, labels, pool):
+        self._nodes, self._labels = nodes, labels
+
+    def tell(self, nodes, labels):
+        self._nodes, self._labels = np.append(self._nodes, nodes), np.append(self._labels, labels)
+
+    def ask(self, n):
+        model = LogisticRegression(C=30).fit(self._rows[self._nodes], self._labels)
+        gaps = margin(model.predict_proba(self._rows))
+        gaps[self._nodes] = np.inf
+        return np.argpartition(gaps, n)[:n]
+
+
+def rounds():
+    lines = []
+    for name, repeats in {"cora": 5, "pubmed": 5, "ogbn_arxiv": 1}.items():
+        data, own, theirs = load(name), [], []
+        large = name == "ogbn_arxiv"
+        graph = Graph(data.graph.adjacency, arxiv_features()) if large else data.graph
+        peer = MarginSampling(graph) if large else ModelChange(graph.adjacency)
+        length = 20 if large else 4  # rounds in which the labels grow by about a quarter
+        for seed in range(repeats):
+            rng = np.random.default_rng(seed)
+            first = one_of_each_class(data.truth, data.pool, rng)
+            rest = rng.choice(np.setdiff1d(data.pool, first), 9 * data.n_classes, replace=False)
+            held = np.concatenate([first, rest])
+            own.append(default_round_time(graph, data.truth, held, length, seed))
+            peer.start(held, data.truth[held], np.arange(graph.n_nodes))
+            theirs.append(round_time(peer.ask, peer.tell, data.truth, length))
+        own, theirs = np.median(own), np.median(theirs)
+        title = "scikit-learn, margin sampling" if large else "GraphLearning"
+        lines.append([name, shown(own), f"{title}, {shown(theirs)}", f"{theirs / own:.1f}× faster"])
+    return {"rounds": table(["A round on", "Default", "Peer", "Ratio"], lines)}
+
+
+def setup():
+    adjacency, features = load("ogbn_arxiv").graph.adjacency, arxiv_features()
+    own = np.median([timed(lambda: Learner(Graph(adjacency, features)).ask(5))[0] for _ in range(3)])
+    theirs = timed(lambda: ModelChange(adjacency))[0]
+    line = ["ogbn_arxiv", shown(own), shown(theirs), f"{theirs / own:.1f}× faster"]
+    return {
+        "setup": table(
+            ["From arrays to the first batch", "Default", "GraphLearning's eigenpairs", "Ratio"], [line]
+        )
+    }
+
+
+def commands():
+    data, program = load("pubmed"), Path(sys.executable).with_name("whichnode")
+    with tempfile.TemporaryDirectory() as folder:
+        home, sheet = Path(folder) / "project", Path(folder) / "answers.csv"
+        Project.create(home, data.graph).tell({str(node): str(data.truth[node]) for node in data.pool[:30]})
+        lines = {
+            'python -c "import numpy, scipy.linalg"': [sys.executable, "-c", "import numpy, scipy.linalg"],
+            "whichnode ask": [program, "ask", home, "-n", "5"],
+            "whichnode tell": [program, "tell", home, sheet],
+            "whichnode status": [program, "status", home],
+        }
+        times, fresh = {title: [] for title in lines}, count(30)
+        for _ in range(15):
+            nodes = [data.pool[next(fresh)] for _ in range(5)]
+            sheet.write_text("id,label\n" + "".join(f"{node},{data.truth[node]}\n" for node in nodes))
+            for title, line in lines.items():
+                times[title].append(
+                    timed(lambda line=line: subprocess.run(line, capture_output=True, check=True))[0]
+                )
+    medians = np.median(list(times.values()), axis=1)
+    rows = [
+        [f"`{title}`", shown(each), f"{each / medians[0]:.2f}×"]
+        for title, each in zip(lines, medians, strict=True)
+    ]
+    return {"commands": table(["A whole process, on a PubMed project", "Time", "Ratio"], rows)}
+
+
+def main():
+    run_parts(__doc__, "performance.md", [rounds, setup, commands])
