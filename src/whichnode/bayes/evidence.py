@@ -5,7 +5,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.bayes.posterior import lower_inverse
 
-STEPS = 4
+STEPS = 5
 LONGEST_STEP = 2.0
 
 
@@ -22,18 +22,19 @@ def likeliest_weights(
     count, size = kernels.shape[:2]
     centre, precision = prior[0], np.linalg.inv(prior[1])
     logs = centre.copy()
-    for _ in range(steps):  # Fisher scoring
+    for _ in range(steps):  # Newton steps with the average information (Gilmour, Thompson and Cullis 1995)
         weights = np.exp(logs).astype(np.float32)
-        root = lower_inverse(np.linalg.cholesky(np.tensordot(weights, kernels, 1).astype(float)))
-        root = root.astype(np.float32)
+        factor = np.linalg.cholesky(np.tensordot(weights, kernels, 1).astype(float))
+        root = lower_inverse(factor.astype(np.float32))
         inverse = root.T @ root
         duals = inverse @ targets.astype(np.float32)
-        shares = (kernels.reshape(-1, size) @ inverse).reshape(kernels.shape)
-        used = weights * np.einsum("bii->b", shares)
-        needed = weights * (kernels.reshape(count, -1) @ (duals @ duals.T).ravel())
-        slope = outputs / 2 * (size * needed / needed.sum() - used) - precision @ (logs - centre)
-        overlap = shares.reshape(count, -1) @ shares.transpose(0, 2, 1).reshape(count, -1).T
-        fisher = outputs / 2 * (overlap * np.outer(weights, weights) - np.outer(used, used) / size)
-        step = np.linalg.solve(fisher + precision, slope)
+        parts = kernels @ duals * weights[:, None, None]  # each kernel's part of the targets
+        needed = parts.reshape(count, -1) @ duals.ravel()
+        used = weights * (kernels.reshape(count, -1) @ inverse.ravel())
+        slope = outputs / 2 * (size * needed / needed.sum() - used)
+        whitened = (root @ parts).reshape(count, -1)
+        information = (whitened @ whitened.T - np.outer(needed, needed) / needed.sum()) / needed.sum()
+        curvature = outputs / 2 * size * information + np.diag(np.maximum(-slope, 0)) + precision
+        step = np.linalg.solve(curvature, slope - precision @ (logs - centre))
         logs += step / max(1, np.abs(step).max() / LONGEST_STEP)
     return np.asarray(np.exp(logs))
