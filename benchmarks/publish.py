@@ -22,5 +22,5 @@ def publish(page, blocks):
     for name, block in blocks.items():
         print(f"\n{block}", flush=True)
         start, end = text.index(f"<!-- {name} -->"), text.index(f"<!-- /{name} -->")
-        text = f"{text[:start]}<!-- {name} -->\n{block}\n{text[end:]}"
+        text = f"{text[:start]}<!-- {name} -->\n\n{block}\n\n{text[end:]}"
     (DOCS / page).write_text(text, "utf-8")
