@@ -131,3 +131,10 @@ def test_an_audit_draws_evenly_from_the_open_candidates():
     assert len(counts) == 12 and not counts[:2].any() and counts[2:].min() > 65
     with pytest.raises(InputError, match="whole number"):
         draw_audit(learner, -1)
+
+
+def test_a_model_that_is_certain_needs_a_large_audit_to_be_believed():
+    def low(n):
+        return share_right(np.ones(n, bool), np.full(n, 0.999), np.full(1000, 0.999), 10**5).low
+
+    assert low(10) < 0.92 and low(300) > 0.98

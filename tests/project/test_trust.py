@@ -58,7 +58,7 @@ def test_suspects_lists_a_slip_first(project, truth, run):
     project.tell({"n3": "b"}, who="ann")
     (first,) = csv.DictReader(run("suspects", "-n", "1").splitlines())
     assert (first["id"], first["label"], first["suggested"]) == ("n3", "b", "a")
-    assert "1 likely slip;" in run("status")
+    assert "1 doubtful answer;" in run("status")
 
 
 def test_explain_names_the_answers_and_keeps_quiet_on_audit_nodes(project, truth, run):

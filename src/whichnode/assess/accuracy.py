@@ -20,6 +20,7 @@ FEWEST = 5  # with fewer audit answers, a figure would be little but the model's
 # that is a little too sure of itself, with tails so heavy that the audit soon overrules it.
 SHIFT_MEAN, SHIFT_DEGREES = -0.25, 3
 CALIBRATED, UNCALIBRATED = 0.7, 2.5  # the scale of the shift, for the default model and for any other
+CREDIBLE = 3.0  # log-odds beyond these were never tested by the picks, so the prior half believes them
 SLOPE_MEAN, SLOPE_SD = 0.9, 0.3
 # Audit answers train the model that scores the others, and steer later picks, so each counts for less.
 INDEPENDENCE = 0.8
@@ -60,12 +61,15 @@ def share_right(
 ) -> Estimate:
     """The posterior of the share right among `population` nodes, whose confidences are like `sampled`."""
     shares = _histogram(sampled) / len(sampled)
-    centre = shares @ _STEPS
-    logits = centre + SHIFT_MEAN + _SHIFTS[:, None, None] + _SLOPES[:, None] * (_STEPS - centre)
+    centre = float(shares @ _STEPS)
+    boast = max(centre - CREDIBLE, 0)
+    logits = centre + SHIFT_MEAN - boast / 2 + _SHIFTS[:, None, None] + _SLOPES[:, None] * (_STEPS - centre)
     log_right = -np.log1p(np.exp(-logits))
     log_weight = log_right @ _histogram(confidence) - logits @ _histogram(confidence[~right])
     log_weight *= INDEPENDENCE
-    log_weight -= (SHIFT_DEGREES + 1) / 2 * np.log1p((_SHIFTS[:, None] / scale) ** 2 / SHIFT_DEGREES)
+    log_weight -= (
+        (SHIFT_DEGREES + 1) / 2 * np.log1p((_SHIFTS[:, None] / (scale + boast / 2)) ** 2 / SHIFT_DEGREES)
+    )
     log_weight -= ((_SLOPES - SLOPE_MEAN) / SLOPE_SD) ** 2 / 2
     weight = (np.exp(log_weight - log_weight.max()) * np.gradient(_SHIFTS)[:, None]).ravel()
 
@@ -78,6 +82,7 @@ def share_right(
     sampling = np.sqrt(between * (1 / len(sampled) - 1 / population)) * rng.standard_normal(len(drawn))
     outcomes = rng.binomial(population, (mean + sampling).clip(0, 1)) / population
     low, high = np.sort(outcomes)[(len(outcomes) * np.array([1 - LEVEL, 1 + LEVEL]) / 2).astype(int)]
+    high = 1 if right.all() else high  # an audit without a miss cannot rule out that there is none
     estimate = float(mean.mean())
     return Estimate(estimate, min(float(low), estimate), max(float(high), estimate), len(right))
 

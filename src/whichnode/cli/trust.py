@@ -65,8 +65,8 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
             0, "{estimate:.4g} on average on the unlabelled nodes ({low:.4g} to {high:.4g}".format(**found)
         )
     elif found := facts["accuracy"]:
-        estimate, low, high = (min(round(100 * found[name]), 99) for name in ("estimate", "low", "high"))
-        lines.insert(0, f"{estimate}% on the unlabelled nodes ({low}% to {high}%")
+        estimate, low = min(found["estimate"], 0.99), min(found["low"], 0.99)  # never rounded up to certainty
+        lines.insert(0, f"{estimate:.0%} on the unlabelled nodes ({low:.0%} to {found['high']:.0%}")
     if found:
         lines[0] += f", a 90% interval from {counted(facts['audited'], 'audit answer')})"
     elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
@@ -75,7 +75,7 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
         "Error" if regression else "Accuracy": f"\n{'':11}".join(lines),
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
-        and f"{counted(facts['suspects'], 'likely slip')}; see `whichnode suspects`",
+        and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",
         "Relies on": facts["labelled"] and facts["relies_on"],
     }
 

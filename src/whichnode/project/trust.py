@@ -10,7 +10,7 @@ from whichnode.learner import Learner
 if TYPE_CHECKING:
     from whichnode.project.project import Project
 
-DOUBTFUL = 0.25  # the chance of a slip from which `status` counts an answer as suspect
+DOUBTFUL = 0.5  # the chance of a slip from which `status` counts an answer as suspect
 
 # A project keeps one learner for as long as its answers and draws stay the same.
 _assessments: WeakKeyDictionary[Learner, Assessment] = WeakKeyDictionary()

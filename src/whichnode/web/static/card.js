@@ -23,7 +23,7 @@ function guess({ prediction, influences }) {
   const { label, source, confidence, spread } = prediction;
   const sure = spread === undefined ? `${percent(confidence)} sure` : `± ${quantity(spread)}`;
   const verdict = {
-    model: [html("h3", {}, "Suggestion"), chip(label), ` ${sure}, mostly from these answers:`],
+    model: [html("h3", {}, "Suggestion"), chip(label), ` ${sure}. These answers weigh most:`],
     human: [html("h3", {}, "Nearest"), "The other answers that weigh most on this node:"],
     none: [html("h3", {}, "Suggestion"), "None: no answer is linked to this node yet."],
   }[source];
@@ -48,7 +48,7 @@ export function cardView(card, revisit) {
         card.answers.length > 0 &&
           remark("Answers", card.answers.map(({ who, label }) => chip(label, html("small", {}, who)))),
         card.why && remark(revisit ? "Note" : "Why this one", card.why,
-          card.audit && share > 0 && ` ${percent(share)} of the nodes here are.`),
+          card.audit && share > 0 && ` Audit nodes make up ${percent(share)} of the work.`),
         guess(card))),
     neighbourhood(card.neighbourhood),
   ];

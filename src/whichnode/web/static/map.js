@@ -49,7 +49,7 @@ export function mapView(atlas) {
       !regression && names(points)),
     muted(
       points.length < nodes ? `A sample of ${count(points.length)} of the ${count(nodes)} nodes. ` : "",
-      "Nodes that the model takes for alike lie together, and answered ones have an outline. ",
+      "Similar nodes lie together, and answered ones have an outline. ",
       values.length > 0 && html("span", {}, `Small and blue is ${quantity(values[0])}; large and orange is ${quantity(values.at(-1))}. `),
       "Click a node to open it."),
   ];

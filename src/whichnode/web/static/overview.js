@@ -17,7 +17,7 @@ const bar = (from, to, point) =>
     point !== undefined && html("i", { style: { left: `${100 * point}%` } }));
 
 function progress({ labelled, nodes, skipped, conflicts, suspects }) {
-  const open = [[suspects, "likely slip"], [conflicts, "conflict"], [skipped, "skip"]].filter(([n]) => n);
+  const open = [[suspects, "doubtful answer"], [conflicts, "conflict"], [skipped, "skip"]].filter(([n]) => n);
   return panel("progress", "Progress",
     figure(count(labelled), html("small", {}, ` of ${count(nodes, "node")} answered`)),
     bar(0, labelled / nodes),
