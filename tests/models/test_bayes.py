@@ -1,4 +1,4 @@
-"""What the default must get right. These are floors that catch a broken method; benchmarks hold the targets."""
+"""What the default must get right. These floors catch a broken method; benchmarks hold the targets."""
 
 import numpy as np
 import pytest
@@ -31,6 +31,13 @@ def test_it_relies_on_the_source_that_follows_the_classes(useful):
     learner = labelled(mixed, truth, 12)
     assert BayesFit(mixed, learner.labels).reliance[useful] > 0.7
     assert accuracy(learner, truth) > accuracy(labelled(alone, truth, 12), truth) - 0.03
+
+
+def test_loud_columns_that_neighbours_do_not_share_cost_little():
+    graph, truth = planted(900, features=40)
+    noise = 15 * np.random.default_rng(1).normal(size=(900, 6))
+    noisy = Graph(graph.adjacency, np.hstack([graph.features, noise]), scaled=True)
+    assert accuracy(labelled(noisy, truth, 3), truth) > accuracy(labelled(graph, truth, 3), truth) - 0.03
 
 
 def test_it_learns_from_neighbours_of_the_other_class():

@@ -8,6 +8,7 @@ import numpy as np
 from whichnode.arrays import Array, unit_rows
 from whichnode.bayes.basis import BLOCKS, BYTE, Block
 from whichnode.bayes.views import features, structure
+from whichnode.bayes.views.agreement import Agreement
 from whichnode.graph import Graph
 from whichnode.graph.blocks import Workshop, workshop
 from whichnode.graph.diffusion import Diffusion
@@ -63,27 +64,14 @@ class Views:
             own = features.embed(shop, graph.features, self.sample, self._rng, graph.scaled)
             yield "own", lambda nodes: own[nodes]
         if graph.n_edges and graph.features is not None:
-
-            def near(nodes: slice | Array) -> Array:
-                return np.asarray(rows[nodes] - stay[nodes, None] * own[nodes])
-
+            agreement = Agreement(graph, own, self.sample)
+            self.agreement, shorten = agreement.overall, agreement.filter()
+            shop.fill(own, lambda block: unit_rows(own[block] @ shorten))
             rows = hop.run(own, 1)
-            linked = self.sample[graph.degrees[self.sample] > 0]
-            self.agreement = _agreement(own[linked], near(linked))
-            yield "near", near
+            yield "near", lambda nodes: rows[nodes] - stay[nodes, None] * own[nodes]
             rows = own  # frees the memory for the next products
             rows = hop.run(own, FEATURE_STEPS, RESTART)
             yield "far", lambda nodes: rows[nodes]
-
-
-def _agreement(own: Array, near: Array) -> float:
-    """The correlation of the two, along the 16 principal axes of the nodes' own features."""
-    if len(own) < 2:
-        return 0.0
-    own, near = own - own.mean(axis=0), near - near.mean(axis=0)
-    axes = np.linalg.eigh(own.T @ own)[1][:, -16:]
-    own, near = own @ axes, near @ axes
-    return float(np.vdot(own, near) / (np.linalg.norm(own) * np.linalg.norm(near) + 1e-12))
 
 
 def _store(shop: Workshop, view: View, sample: Array, blocks: list[Block], out: Array) -> None:
