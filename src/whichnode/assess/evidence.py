@@ -10,7 +10,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.learner import Learner
 from whichnode.models import Regressor
-from whichnode.models.bayes import COMPONENT_DOUBT, BayesFit
+from whichnode.models.bayes import BayesFit
 from whichnode.strategies import Pool
 
 SAMPLE = 2_000
@@ -69,15 +69,13 @@ class Evidence:
         """Each answered node's `fit.scores`, had only the other nodes been answered, with these targets."""
         residuals = targets - self.rows @ self.fit.posterior.mean(targets)
         surprises = residuals / (1 - self.leverage)[:, None]
-        # Without an answer, the residuals of the others in its component grow by its weight in them.
-        others = self._in_component(residuals) - residuals + self._weight_in_others[:, None] * surprises
-        intercepts = others / (self._in_component(np.ones((len(targets), 1))) - 1 + COMPONENT_DOUBT)
-        return np.asarray(targets - surprises + intercepts)
+        # Without an answer, the residuals of the others nearby grow by its weight in them.
+        passed = self.fit.nearby.from_others(residuals) + self._weight_in_others[:, None] * surprises
+        return np.asarray(targets - surprises + passed)
 
     def weights(self, position: int) -> Array:
         """The weight of each answer in a node's `fit.scores`."""
-        members = self._components == self.graph.components[position]
-        shares = members / (members.sum() + COMPONENT_DOUBT)
+        shares = self.fit.nearby.row(position)
         row = self.fit.rows(np.array([position]))[0] - shares @ self.rows
         return np.asarray(self._directions @ row + shares)
 
@@ -87,22 +85,12 @@ class Evidence:
         return self.fit.posterior.times(self.rows) / self.fit.noise
 
     @cached_property
-    def _components(self) -> Array:
-        return np.asarray(self.graph.components[self.labels.nodes])
-
-    @cached_property
     def _weight_in_others(self) -> Array:
-        return self._weights_of(self._in_component(self.rows) - self.rows)
+        return self._weights_of(self.fit.nearby.from_others(self.rows))
 
     def _weights_of(self, rows: Array) -> Array:
         """The weight of each answer in the posterior mean of the row beside it."""
         return np.asarray(np.einsum("ij,ij->i", self._directions, rows))
-
-    def _in_component(self, values: Array) -> Array:
-        """For each answer, the sum of the rows of all answers in its component."""
-        order = np.argsort(self._components)
-        names, starts = np.unique(self._components[order], return_index=True)
-        return np.add.reduceat(values[order], starts)[np.searchsorted(names, self._components)]
 
     def in_units(self, scores: Array) -> Array:
         """The quantities that regression scores stand for."""

@@ -33,7 +33,7 @@ BLOCKS = (
     Block("far", "both", 128, 0.0, 0.22),
     Block("far", "both", 32, 1.5, 0.5),
 )
-CONSTANT, NOISE = 0.3, 0.6  # beside blocks whose weights sum to one
+CONSTANT, NOISE = 0.2, 0.6  # beside blocks whose weights sum to one
 SD_BLOCK, SD_SOURCE, SD_NOISE = 1.0, 1.0, 0.35  # of the logarithms
 CHANCE_AGREEMENT = 0.05
 

@@ -56,6 +56,11 @@ class Graph:
         return self._adjacency
 
     @property
+    def csr(self) -> tuple[Array, ...]:
+        """The adjacency's data, indices and indptr. A stored graph gives them without SciPy."""
+        return self.adjacency.data, self.adjacency.indices, self.adjacency.indptr
+
+    @property
     def features(self) -> Matrix | None:
         """Float32, dense or CSR, without gaps."""
         return self._features
@@ -89,8 +94,8 @@ class Graph:
 
     def neighbours(self, position: int) -> Array:
         """The positions of the nodes linked to the node at this position."""
-        start, stop = self.adjacency.indptr[position : position + 2]
-        return np.asarray(self.adjacency.indices[start:stop])
+        _, indices, starts = self.csr
+        return np.asarray(indices[starts[position] : starts[position + 1]])
 
     @staticmethod
     def from_networkx(graph: Any, **options: Any) -> "Graph":

@@ -55,17 +55,23 @@ class StoredGraph(Graph):
         return self._matrix("adjacency", self.n_nodes)
 
     @property
+    def csr(self) -> tuple[Array, ...]:
+        return self._parts("adjacency")
+
+    @property
     def features(self) -> Matrix | None:
         return self._matrix("features", self.n_features) if self.n_features else None
 
     def _texts(self, name: str) -> Texts:
         return Texts(self._arrays[f"{name}.utf8"], self._arrays[f"{name}.offsets"])
 
+    def _parts(self, name: str) -> tuple[Array, ...]:
+        return tuple(self._arrays[f"{name}.{part}"] for part in CSR_PARTS)
+
     def _matrix(self, name: str, width: int) -> Matrix:
         def assemble() -> Sparse:
             from scipy.sparse import csr_array
 
-            parts: tuple[Array, ...] = tuple(self._arrays[f"{name}.{part}"] for part in CSR_PARTS)
-            return csr_array(parts, shape=(self.n_nodes, width))
+            return csr_array(self._parts(name), shape=(self.n_nodes, width))
 
         return self._arrays[name] if name in self._arrays else self.cache.get(name, assemble)

@@ -8,13 +8,13 @@ from whichnode.arrays import Array, row_blocks
 from whichnode.bayes import calibration
 from whichnode.bayes.basis import Basis, default_basis
 from whichnode.bayes.evidence import likeliest_weights
+from whichnode.bayes.nearby import Nearby
 from whichnode.bayes.posterior import Posterior
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
 
 FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
 INDEPENDENCE = 0.7  # one-hot columns are not independent Gaussians, so their evidence is discounted
-COMPONENT_DOUBT = 1.0  # answers' worth of belief that a component is like the rest of the graph
 
 
 class Bayes:
@@ -32,10 +32,11 @@ class BayesFit:
         noise: The variance of a label round its node's score.
         targets: One-hot less 1/c for each label, or its standardised value in regression.
         posterior: Over the coefficients of `rows`.
+        nearby: Passes the answers' residuals on, as far as the model relies on the edges alone.
     """
 
     def __init__(self, graph: Graph, labels: Labels) -> None:
-        self._graph, self._basis, self.labels = graph, default_basis(graph), labels
+        self._basis, self.labels = default_basis(graph), labels
         self._weights = _weights(graph, self._basis, labels)
         self._scales = self._basis.scales(self._weights)
         self.noise = float(self._weights[-1])
@@ -44,6 +45,7 @@ class BayesFit:
         belief = 1 if labels.weights is None else np.maximum(labels.weights, 1e-3)
         self.posterior = Posterior(self._seen, self.noise / belief)
         coefficients = self.posterior.mean(self.targets)
+        self.nearby = Nearby(graph, labels.nodes, self.reliance.get("edges", 0))
         self._residuals = self.targets - self._seen @ coefficients
         self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
 
@@ -54,17 +56,12 @@ class BayesFit:
         return rows
 
     def scores(self, nodes: Array) -> Array:
-        """The posterior mean, plus the intercept of each node's component."""
+        """The posterior mean, plus the residuals of the answers nearby."""
         scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)
-        for block in row_blocks(len(nodes), 512):
-            np.matmul(
-                self._basis.codes[nodes[block]].astype(np.float32), self._coefficients, out=scores[block]
-            )
-        answered, intercepts = self._intercepts
-        if len(answered):
-            components = self._graph.components[nodes]
-            ranks = np.searchsorted(answered, components) % len(answered)
-            scores += intercepts[np.where(answered[ranks] == components, ranks, -1)]
+        for block in row_blocks(len(nodes), 512):  # converted rows stay in the processor's cache
+            scores[block] = self._basis.codes[nodes[block]].astype(np.float32) @ self._coefficients
+        for block in row_blocks(len(nodes)):
+            scores[block] += self.nearby.times(self._residuals, nodes[block])
         return scores
 
     def probabilities(self, nodes: Array) -> Array:
@@ -99,18 +96,6 @@ class BayesFit:
         if self.labels.n_classes < 2:
             return 1.0
         return calibration.fitted_sharpness(self._seen, self.targets, self.noise)
-
-    @cached_property
-    def _intercepts(self) -> tuple[Array, Array]:
-        """The answered components and their mean residuals, then a row of zeros for all others.
-
-        A basis of a few hundred columns cannot tell thousands of small components apart.
-        """
-        components = self._graph.components[self.labels.nodes]
-        answered, ranks, counts = np.unique(components, return_inverse=True, return_counts=True)
-        intercepts = np.zeros((len(answered) + 1, self.targets.shape[1]), np.float32)
-        np.add.at(intercepts, ranks, (self._residuals / (counts[ranks, None] + COMPONENT_DOUBT)).astype("f"))
-        return answered, intercepts
 
 
 def _weights(graph: Graph, basis: Basis, labels: Labels) -> Array:
