@@ -9,7 +9,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 
-VERSION = 2  # part of the cache key: raise it with any change to what is stored
+VERSION = 3  # part of the cache key: raise it with any change to what is stored
 BYTE = 127  # entries lie in [−1, 1], and are stored as multiples of 1/127
 
 
@@ -26,10 +26,10 @@ class Block(NamedTuple):
 BLOCKS = (
     Block("communities", "edges", 128, 0.2, 0.06),
     Block("regions", "edges", 32, 0.0, 0.05),
-    Block("roles", "edges", 12, 0.3, 0.015),
+    Block("roles", "edges", 12, 0.0, 0.025),
     Block("own", "features", 96, 0.0, 0.03),
     Block("own", "features", 24, 1.5, 0.08),
-    Block("near", "both", 48, 0.3, 0.08),
+    Block("near", "both", 48, 0.3, 0.12),
     Block("far", "both", 128, 0.0, 0.22),
     Block("far", "both", 32, 1.5, 0.5),
 )

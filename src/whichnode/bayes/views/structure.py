@@ -88,9 +88,8 @@ def _coarse_vectors(adjacency: Sparse, cell: Array, mass: Array) -> Array:
 
 
 def roles(adjacency: Sparse, degrees: Array, unit: float) -> Array:
-    """Soft bins of the node's log degree, and at half the height their mean over its neighbours."""
-    level = np.log1p(degrees / unit).astype(np.float32)
-    level = (level - level.mean()) / max(float(level.std()), 0.05)
-    bins = np.exp(-np.square(level[:, None] - np.linspace(-2, 2, 7, dtype=np.float32)))
-    share = (0.5 / np.where(degrees > 0, degrees, np.inf)).astype(np.float32)
-    return np.hstack([bins, adjacency @ bins * share[:, None]])
+    """Soft bins of the number of walks of one step from each node, and of two, on a log scale."""
+    walks = np.log1p([degrees / unit, adjacency @ (degrees / unit**2).astype(np.float32)], dtype=np.float32).T
+    levels = (walks - walks.mean(axis=0, dtype=float)) / np.maximum(walks.std(axis=0, dtype=float), 0.05)
+    bins = np.exp(-np.square(levels.astype(np.float32)[:, :, None] - np.linspace(-2, 2, 7, dtype=np.float32)))
+    return bins.reshape(len(degrees), -1)
