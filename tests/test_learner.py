@@ -3,6 +3,7 @@ import sys
 import tracemalloc
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -303,3 +304,54 @@ def test_a_pool_is_a_set(candidates, closed, size):
     assert pool.holds(np.arange(-2, 22)).tolist() == [node in expected for node in range(-2, 22)]
     sample = pool.sample(size, np.random.default_rng(0)).tolist()
     assert len(sample) == len(set(sample) & expected) == min(size, len(expected))
+
+
+@pytest.mark.parametrize("form", [list, np.array, pd.Series])
+def test_a_mask_stands_for_the_nodes_that_it_marks(form):
+    learner = Learner(ring(6), candidates=form([False, False, True, False, True, True]))
+    assert sorted(learner.ask(6)) == [2, 4, 5]
+    with pytest.raises(InputError, match="2 values for 6 nodes"):
+        learner.skip(form([True, False]))
+
+
+@pytest.mark.parametrize("ids", [["a", "b", "ab"], [10, 20, 30]])
+def test_one_id_stands_for_a_list_of_one(ids):
+    learner = Learner(Graph(np.ones((3, 3)), ids=ids))
+    learner.skip(ids[2])
+    assert sorted(learner.ask(3)) == ids[:2]
+    assert learner.predict(np.array(ids)[2]).ids == [ids[2]]
+
+
+@pytest.mark.parametrize("dtype", [object, "category", "string"])
+def test_a_partly_filled_pandas_column_gives_the_classes_and_the_answers(dtype):
+    column = pd.Series(["shop", None, None, "bot", None, None], dtype=dtype)
+    learner = Learner(ring(6), classes=column.unique())
+    with pytest.raises(InputError, match="no class"):
+        learner.tell(column)
+    learner.tell(column.dropna())
+    assert learner.answers == {0: "shop", 3: "bot"}
+    assert learner.predict().classes == ["shop", "bot"]
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: Learner(np.ones((3, 3))), "needs a whichnode.Graph, not ndarray"),
+        (lambda: Learner(ring(6), classes="shop,bot"), "as a list"),
+        (lambda: Learner(ring(6), classes=2), "as a list"),
+        (lambda: Learner(ring(6)).tell(pd.DataFrame({"id": [0], "label": ["shop"]})), "mapping"),
+        (lambda: Learner(ring(6)).tell({0: ""}), "no class"),
+    ],
+)
+def test_a_newcomers_mistakes_are_named(mistake, message):
+    with pytest.raises(InputError, match=message):
+        mistake()
+
+
+def test_the_labels_follow_the_answers_and_no_plug_in_can_change_them():
+    learner = Learner(ring(6))
+    learner.tell({0: "a", 1: "b"})
+    with pytest.raises(ValueError, match="read-only"):
+        learner.labels.values[0] = 1
+    learner.forget([0])
+    assert (learner.labels.nodes.tolist(), learner.seen_classes) == ([1], ["b"])

@@ -132,4 +132,4 @@ learner.tell({0: "a", 1: "b"})
 print(learner.ask(), "torch" in sys.modules)
 """
     output = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout
-    assert output.endswith("pip install 'whichnode[gnn]'\n[2] False\n")
+    assert output.endswith('pip install ".[gnn]"\n[2] False\n')

@@ -1,5 +1,6 @@
 """Strategies choose which nodes to ask about. One method a file."""
 
+from whichnode.errors import InputError
 from whichnode.models.registry import Registry
 from whichnode.strategies.base import Pool, Round, Strategy
 
@@ -28,4 +29,16 @@ STRATEGIES: Registry[Strategy] = Registry(
     },
 )
 
-__all__ = ["STRATEGIES", "Pool", "Round", "Strategy"]
+
+def as_strategy(given: str | Strategy) -> Strategy:
+    """The strategy that a name or an object stands for."""
+    strategy = STRATEGIES.create(given) if isinstance(given, str) else given
+    if isinstance(strategy, type) or not isinstance(strategy, Strategy):
+        raise InputError(
+            f"{given!r} is no strategy. Give an instance with select(round, size), "
+            f"or one of: {', '.join(STRATEGIES.names())}."
+        )
+    return strategy
+
+
+__all__ = ["STRATEGIES", "Pool", "Round", "Strategy", "as_strategy"]

@@ -3,7 +3,8 @@
 A bandit (EXP4.P) learns how to mix AGE's three criteria, and nodes are drawn from the mixture.
 
 Departures: a batch is drawn from one mixture, and all rewards are judged by the present model. The odds that
-a node was drawn with are kept in this object, so a new process starts again from equal weights.
+a node was drawn with are kept in this object, so in a project, which makes a new one after each
+answer, the weights stay equal.
 """
 
 import math

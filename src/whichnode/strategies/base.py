@@ -8,6 +8,7 @@ from typing import Protocol, runtime_checkable
 import numpy as np
 
 from whichnode.arrays import Array
+from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.models import Labels
 
@@ -98,3 +99,22 @@ class Strategy(Protocol):
 
     def select(self, round: Round, size: int) -> Array:
         """`size` distinct nodes of the pool, best first. The pool holds at least that many."""
+
+
+def checked_batch(strategy: Strategy, round: Round, size: int) -> Array:
+    """The strategy's batch, or an error that says how it breaks the contract."""
+    batch = np.asarray(strategy.select(round, size))
+    if batch.shape != (size,):
+        fault = f"an array of shape {batch.shape}"
+    elif batch.dtype.kind not in "iu":
+        fault = f"values of type {batch.dtype}"
+    elif len(set(batch.tolist())) < size:
+        fault = "a node twice"
+    elif not (held := round.pool.holds(batch)).all():
+        fault = f"position {batch[held.argmin()]}, which is not in the pool"
+    else:
+        return batch
+    raise InputError(
+        f"{type(strategy).__name__}.select returned {fault}. "
+        f"It must return {size} distinct positions from round.pool."
+    )

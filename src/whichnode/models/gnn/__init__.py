@@ -6,5 +6,5 @@ from whichnode.errors import InputError
 
 if not (find_spec("torch") and find_spec("torch_geometric")):
     raise InputError(
-        "GCN, APPNP and GraphSAGE need PyTorch Geometric. Install it with: pip install 'whichnode[gnn]'"
+        'GCN, APPNP and GraphSAGE need PyTorch Geometric. In a clone of whichnode, run: pip install ".[gnn]"'
     )
