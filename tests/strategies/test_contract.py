@@ -8,6 +8,7 @@ import scipy.sparse as sp
 
 from tests.graphs import awkward, planted, ring, star
 from whichnode import InputError, Learner
+from whichnode.graph.storage import StoredGraph, save_graph
 from whichnode.strategies import STRATEGIES
 
 VARIANTS = [
@@ -134,3 +135,18 @@ def test_nothing_is_n_by_n(name, large):
 def test_a_bad_option_names_the_remedy(name, options, message):
     with pytest.raises(InputError, match=message):
         STRATEGIES.create(name, **options)
+
+
+def test_a_later_process_finds_the_slow_work_done_and_picks_the_same(new, tmp_path, monkeypatch):
+    graph, truth = planted()
+    save_graph(graph, tmp_path / "graph")
+
+    def batch():
+        learner = new(StoredGraph(tmp_path / "graph", tmp_path / "cache"))
+        learner.tell({str(node): truth[node] for node in range(0, graph.n_nodes, 17)})
+        return learner.ask(3)
+
+    first = batch()
+    for slow in ("strategies.grain._cells", "strategies.rim.product_rows", "bayes.spectral._smallest"):
+        monkeypatch.setattr(f"whichnode.{slow}", None)
+    assert batch() == first

@@ -43,47 +43,48 @@ class Smoothed:
     """Z = Â^hops X. It is stored if X is dense; a sparse X would fill up, so it is propagated on demand."""
 
     def __init__(self, graph: Graph, hops: int = 2) -> None:
-        self._hat, self._base, self._hops = normalised_adjacency(graph), inputs(graph), hops
-        self._graph, self._key = graph, f"smoothed-1-{hops}"
-        if not sp.issparse(self._base):
-            stored = graph.cache.arrays(self._key, lambda: {"rows": self._propagated(self._base)})
-            self._base, self._hops = stored["rows"], 0
-
-    @property
-    def mean(self) -> Array:
-        """The mean row."""
-
-        def mean() -> Array:
-            shares = np.full(self._graph.n_nodes, 1 / self._graph.n_nodes, np.float32)
-            return np.asarray(self._propagated(shares) @ self._base)
-
-        return self._graph.cache.get(f"{self._key}-mean", mean)
+        self._graph, self._hops = graph, hops
+        stored = graph.cache.arrays(f"smoothed-2-{hops}", self._build)
+        self.mean: Array = stored["mean"]
+        self._rows = stored.get("rows")
 
     def rows(self, nodes: Array) -> Array:
+        if self._rows is not None:
+            return np.asarray(self._rows[nodes])
+        x, hat = inputs(self._graph), normalised_adjacency(self._graph)
         if self._hops == 0:
-            return dense(self._base[nodes])
-        rows = np.empty((len(nodes), self._base.shape[1]), np.float32)
+            return dense(x[nodes])
+        rows = np.empty((len(nodes), x.shape[1]), np.float32)
         # Beside a hub every node is within two hops, so only a few rows of Â² are ever held.
-        for block in row_blocks(len(nodes), max(1, 2**23 // self._hat.shape[0])):
-            reach = self._hat[nodes[block]]
+        for block in row_blocks(len(nodes), max(1, 2**23 // hat.shape[0])):
+            reach = hat[nodes[block]]
             for _ in range(self._hops - 1):
-                reach = reach @ self._hat
-            rows[block] = dense(reach @ self._base)
+                reach = reach @ hat
+            rows[block] = dense(reach @ x)
         return rows
 
     def times(self, matrix: Array) -> Array:
         """Z · matrix."""
-        return self._propagated(self._base @ matrix.astype(np.float32))
+        if self._rows is not None:
+            return np.asarray(self._rows @ matrix.astype(np.float32))
+        return self._propagated(inputs(self._graph) @ matrix.astype(np.float32))
 
     def projection(self, matrix: Array) -> Callable[[Array], Array]:
         """Gives the rows of Z · matrix for any nodes, reading only those rows if Z is stored."""
-        if self._hops:
+        if self._rows is None:
             return self.times(matrix).__getitem__
-        return lambda nodes: np.asarray(self._base[nodes] @ matrix)
+        return lambda nodes: np.asarray(self.rows(nodes) @ matrix)
+
+    def _build(self) -> dict[str, Array]:
+        x, shares = inputs(self._graph), np.full(self._graph.n_nodes, 1 / self._graph.n_nodes, np.float32)
+        if not isinstance(x, np.ndarray):
+            return {"mean": self._propagated(shares) @ x}
+        rows = self._propagated(x)
+        return {"mean": shares @ rows, "rows": rows}
 
     def _propagated(self, rows: Array) -> Array:
         for _ in range(self._hops):
-            rows = self._hat @ rows
+            rows = normalised_adjacency(self._graph) @ rows
         return rows
 
 
@@ -93,8 +94,8 @@ def embedding(graph: Graph) -> Array:
     def build() -> dict[str, Array]:
         from sklearn.utils.extmath import randomized_svd
 
-        smoothed, width = Smoothed(graph), inputs(graph).shape[1]
-        if width <= EMBEDDING_WIDTH:
+        smoothed = Smoothed(graph)
+        if (width := len(smoothed.mean)) <= EMBEDDING_WIDTH:
             axes = np.eye(width, dtype=np.float32)
         else:
             some = np.random.default_rng(0).permutation(graph.n_nodes)[: min(4000, max(500, 2**25 // width))]

@@ -58,9 +58,7 @@ class GEEM:
                 rows, targets = np.vstack([rows, added]), np.vstack([targets, one_hot[guesses]])
             nodes = shortlist(round, self.sample and self.sample + len(picks), 1)
             nodes = nodes[~np.isin(nodes, picks)][: self.sample]
-            presumed = nodes[
-                risks(rows, targets, design(points[nodes]), judged).argmin(axis=0, keepdims=True)
-            ]
+            presumed = nodes[[risks(rows, targets, design(points[nodes]), judged).argmin()]]
             picks = np.append(picks, presumed)
         return picks
 

@@ -21,7 +21,7 @@ from whichnode.models.options import check_choice, check_option
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.clusters import nearest, squared_distances
 from whichnode.strategies.parts.picking import largest, shortlist
-from whichnode.strategies.parts.two_hops import Coverage, pattern
+from whichnode.strategies.parts.two_hops import Coverage, kept, pattern
 
 BALL, CELL, SAMPLE = 32, 4096, 1000
 
@@ -39,14 +39,12 @@ class Grain:
         check_option("radius", self.radius, 0, 1)
 
     def select(self, round: Round, size: int) -> Array:
-        graph, nodes = round.graph, shortlist(round, None, size)
+        graph, nodes, closeness = round.graph, shortlist(round, None, size), None
         within = balls(graph, self.radius) if self.diversity == "ball" else None
         coverage = Coverage(graph, np.ones(graph.n_nodes), round.taken, within)
-        closeness = None
-        if within is None:
-            nodes = nodes[
-                np.union1d(largest(coverage.bounds()[nodes], SAMPLE), np.arange(len(nodes))[: SAMPLE + size])
-            ]
+        if within is None:  # the most promising nodes, and as many random ones
+            promising = largest(coverage.bounds()[nodes], SAMPLE)
+            nodes = nodes[np.union1d(promising, np.arange(min(SAMPLE + size, len(nodes))))]
             closeness = _Closeness(round, nodes)
         left, picks = np.arange(len(nodes)), np.empty(size, np.int64)
         for number in range(size):
@@ -106,7 +104,7 @@ def balls(graph: Graph, radius: float) -> Sparse:
         ends = np.hstack(pairs).astype(np.int32)
         return pattern(sp.csr_array((np.ones(ends.shape[1]), tuple(ends))))
 
-    return graph.cache.get(f"balls {radius}", search)
+    return kept(graph, f"balls-1-{radius}", search)
 
 
 def _cells(points: Array, nodes: Array) -> Iterator[Array]:

@@ -109,5 +109,5 @@ def _influences(graph: Graph, nodes: Array) -> Iterator[tuple[Array, Array]]:
         cuts = block.indptr[1:-1]
         for near, entries in zip(np.split(block.indices, cuts), np.split(block.data, cuts), strict=True):
             weights = entries * degrees[next(sources)] / degrees[near]
-            kept = largest(weights, REACH)
-            yield near[kept], weights[kept, None]
+            strongest = largest(weights, REACH)
+            yield near[strongest], weights[strongest, None]
