@@ -147,7 +147,7 @@ def test_a_text_model_is_loaded_by_name(column, monkeypatch):
     with pytest.raises(InputError, match="'other' cannot be loaded"):
         column(cells, text_model="other")
     monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match=r"whichnode\[embeddings\]"):
+    with pytest.raises(InputError, match=r"\.\[embeddings\]"):
         column(cells, text_model="lengths")
 
 

@@ -1,4 +1,8 @@
+from itertools import pairwise
+from string import ascii_lowercase
+
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pytest
 from hypothesis import given
@@ -21,6 +25,14 @@ LISTS = {
     "no header": "ann,bob\nbob,cy\n",
     "spaces and tabs": "#comment here\nann  bob \n\n bob\tcy\n",
     "an unusual header": "user,friend\nann,bob\nbob,cy\n",
+    "a date first": "when,payer,payee,amount\n2024-01-05,ann,bob,3\n2024-01-06,bob,cy,4\n",
+    "a kind first": "type,who,whom\nmail,ann,bob\nmail,bob,cy\n",
+    "an edge's own id": "tx_id,sender_id,receiver_id\nt1,ann,bob\nt2,bob,cy\n",
+    "longer names": "memo,from_account,bank,to_account\nrent,ann,x,bob\nfee,bob,y,cy\n",
+    "a span of time": "user,friend,start,end\nann,bob,3,9\nbob,cy,4,7\n",
+    "roles": "buyer,seller\nann,bob\nbob,cy\n",
+    "triples": "ann,knows,bob\nbob,likes,cy\n",
+    "arrows": "ann -> bob\nbob -> cy\n",
     "totals": "from;to;weight\nann;bob;1\nbob;cy;1,0\nTotal;;2\n",
 }
 
@@ -40,6 +52,83 @@ def test_a_first_row_of_words_is_an_edge_unless_it_reads_like_a_header(write):
     assert read_graph(write("e.csv", "gene_a,gene_b\ntp53,brca\n")).n_edges == 1
     assert read_graph(write("e.csv", "ann,bob\ncy,di\n"), edge_header=True).n_edges == 1
     assert read_graph(write("e.csv", "from,to\ncy,di\n"), edge_header=False).n_edges == 2
+
+
+def test_a_header_of_unknown_words_is_told_by_the_ids_or_the_edges(write):
+    assert read_graph(write("e.csv", "kunde,ware\nK-1,W-7\nK-2,W-7\n")).n_nodes == 3
+    ring = "".join(f"{a},{b}\n" for a, b in pairwise(ascii_lowercase))
+    dataset = read_dataset(write("e.csv", "kunde,ware\n" + ring))
+    assert dataset.graph.n_nodes == 26
+    assert "line 1: 'kunde', 'ware' was read as a header" in str(dataset.summary)
+
+
+def test_a_single_edge_needs_no_header(write):
+    assert links(read_graph(write("e.csv", "ann,bob\n"))) == {("ann", "bob"): 1}
+
+
+def test_a_categorical_column_keeps_its_ids_type():
+    assert list(read_graph(pd.DataFrame({"source": [1], "target": [2]}, dtype="category")).ids) == [1, 2]
+
+
+def test_a_rating_is_no_end(write):
+    assert links(read_graph(write("e.csv", "1,tea,2\n2,map,1\n"))) == {("1", "tea"): 2, ("2", "map"): 1}
+
+
+@pytest.mark.parametrize("matrix", [",a,b,c\na,0,1,0\nb,1,0,1\nc,0,1,0\n", "0,1,0,1\n1,0,1,0\n" * 2])
+def test_an_adjacency_matrix_is_not_taken_for_edges(write, matrix):
+    with pytest.raises(InputError, match="adjacency matrix"):
+        read_graph(write("e.csv", matrix))
+
+
+def test_ends_saved_as_floats_match_their_whole_ids(write):
+    edges = write("e.csv", "source,target\n1,2.0\n2,3.0\n")
+    assert links(read_graph(edges, write("n.csv", "id\n1\n2\n3\n"))) == {("1", "2"): 1, ("2", "3"): 1}
+    assert ("1", "2.0") in links(read_graph(edges, write("n.csv", "id\n1\n2\n2.0\n3.0\n")))
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("apoc.csv", "_id,age,_start,_end\nann,3,,\nbob,4,,\ncy,9,,\n,,ann,bob\n,,bob,cy\n"),
+        (
+            "node-link.json",
+            """{"links": [{"id": 0, "source": "ann", "target": "bob"}, {"source": "bob", "target": "cy"}],
+            "nodes": [{"id": "ann", "age": 3}, {"id": "bob", "age": 4}, {"id": "cy", "age": 9}]}""",
+        ),
+    ],
+)
+def test_one_file_may_hold_both_tables(write, name, content):
+    graph = read_graph(path := write(name, content), path)
+    assert (graph.n_nodes, graph.n_features, links(graph)) == (3, 1, PATH)
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        ",sku,price\n0,101,3.5\n1,102,4\n2,107,9\n",
+        "age,account\n31,101\n45,102\n22,107\n",
+        "Who,,Money,\nkonto id,ort,preis,zahl\n101,Rom,3,1\n102,Oslo,4,2\n107,Rom,9,5\n",
+        "account,weight\n,kg\n101,3\n102,4\n107,9\n",
+    ],
+)
+def test_with_no_edges_a_name_shows_the_id(write, table):
+    assert list(read_graph(nodes=write("n.csv", table)).ids) == ["101", "102", "107"]
+
+
+def test_of_two_id_columns_the_edges_choose(write):
+    nodes = write("n.csv", "id,node_id\n1,2\n2,3\n3,4\n")
+    assert list(read_graph(write("e.csv", "from,to\n2,3\n3,4\n"), nodes).ids) == ["2", "3", "4"]
+
+
+def test_a_first_node_that_may_be_a_header_gets_a_notice(write):
+    assert "--no-node-header" in str(
+        read_dataset(nodes=write("n.csv", "ann,red tea\nbob,old maps\n")).summary
+    )
+    assert read_graph(nodes=write("n.csv", "ann@x.org,red tea\nbob@y.org,old maps\n")).n_nodes == 2
+
+
+def test_a_node_called_total_stays_unless_its_row_adds_up(write):
+    assert read_graph(nodes=write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,7\n")).n_nodes == 3
 
 
 def test_words_above_numbers_are_a_header(write):

@@ -59,7 +59,7 @@ def test_the_guard_comes_off_again(cell):
     assert unguard(guard(cell)) == cell
 
 
-@pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.xlsx", "b.jsonl"])
+@pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.xlsx", "b.jsonl", "b.json"])
 def test_every_format_comes_back(tmp_path, name):
     header, rows = batch()
     write_sheet(header, [[node, "-ve", *rest] for node, _, *rest in rows], tmp_path / name)
@@ -79,6 +79,33 @@ def test_a_sheet_comes_back_from_any_locale(write, separator, encoding, label):
     text = f"ID,Label,text\r\n007,{label},{label}\r\n-5,,x\r\n".replace(",", separator)
     answers = read_answers(write("b.csv", text.encode(encoding)), IDS)
     assert (pairs(answers), answers.open) == ([("007", label)], 1)
+
+
+@pytest.mark.parametrize("label", ["naïve", "£5", "Øre", "Niño", "Loïc"])
+def test_a_short_western_sheet_keeps_its_letters(write, label):
+    for encoding in ("cp1252", "utf-8", "utf-16"):
+        sheet = write("b.csv", f"id;label\r\na;{label}\r\nb;bot\r\n".encode(encoding))
+        assert pairs(read_answers(sheet)) == [("a", label), ("b", "bot")]
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "notes,account,label\nx,a,shop\ny,b,\n",
+        "id,label,label\na,,shop\nb,,\n",
+        "id,label\na,shop\nb,nan\n",
+        "id,label\na,shop\u200b\nb,\n",
+    ],
+)
+def test_a_sheet_that_went_through_other_tools_comes_back(write, sheet):
+    answers = read_answers(write("b.csv", sheet), ["a", "b"])
+    assert (pairs(answers), answers.open) == ([("a", "shop")], 1)
+
+
+def test_a_class_that_may_mean_no_answer_gets_a_notice(write):
+    sheet = write("b.csv", "id,label\na,NA\nb,EU\n")
+    assert "'NA' was saved as a class" in read_answers(sheet).notices[0]
+    assert not read_answers(sheet, classes=["NA"]).notices
 
 
 def test_a_sheet_that_was_opened_as_one_column_comes_back(tmp_path):

@@ -10,6 +10,7 @@ def _words(text: str) -> tuple[str, ...]:
 
 
 ID = _words(":id id nodeid node vertexid vertex nid identifier uuid")
+INDEX = ("", "index", "unnamed0")  # what a frame calls its rows' numbers
 LABEL = _words("label labels class classlabel classname truelabel groundtruth truth target y :label")
 CODE = _words("code zip zipcode postcode fips sku isbn ean key")
 NO_FEATURES = _words(":ignore trainmask valmask testmask")
@@ -21,10 +22,24 @@ ENDS = [
         ":startid,:endid source,target srcid,dstid src,dst sourceid,targetid from,to fromid,toid "
         "fromnodeid,tonodeid fromnode,tonode sourcenode,targetnode startid,endid startnode,endnode "
         "source,destination src,dest src,tgt src,trg src,target origin,destination id1,id2 node1,node2 "
-        "nodea,nodeb vertex1,vertex2 citing,cited sender,receiver sender,recipient head,tail start,end"
+        "nodea,nodeb vertex1,vertex2 citing,cited sender,receiver sender,recipient head,tail start,end "
+        "subject,object"
     )
     for first, second in [pair.split(",")]
 ]
+
+THINGS = _words(
+    "account user member customer person author paper article document page item product sku email handle "
+    "username gene protein company device"
+)
+ROLES = _words(
+    "name friend follower followed followee following follows parent child buyer seller payer payee caller "
+    "callee left right first second u v i j von nach quelle ziel origen destino cible"
+)
+TRAITS = _words(
+    "type kind label relation relationship interaction predicate date time timestamp year amount count "
+    "quantity score rating tx transaction edge link"
+)
 
 NODE_HEADER = frozenset({*ID, *LABEL, "name", "title", "text", "description"}) - {"y"}
 EDGE_HEADER = frozenset({name for pair in ENDS for name in pair} | {*WEIGHT} - {"w"})
@@ -51,10 +66,26 @@ def words_of(name: str) -> list[str]:
 
 
 def is_label_name(name: str, beside: Iterable[str] = ()) -> bool:
-    """A `y` beside an `x`  is a coordinate."""
+    """A `y` beside an `x` is a coordinate."""
     if name_key(name) == "y":
         return "x" not in map(name_key, beside)
     return name_key(name) in LABEL or words_of(name)[-1:] == ["label"]
+
+
+def is_end_name(word: str) -> bool:
+    """Whether the word could head a column of edges' ends."""
+    return word in (*ID, *THINGS, *ROLES) or word in EDGE_HEADER
+
+
+def is_trait_name(name: str) -> bool:
+    """Whether the column describes an edge, and so is none of its ends."""
+    return bool({*words_of(name)} & {*TRAITS})
+
+
+def is_thing_name(name: str) -> bool:
+    """Whether the column says which thing a row is, as `account` and `Paper No` do."""
+    words = [word for word in words_of(name) if word not in ("no", "nr", "number")]
+    return "".join(words) in THINGS
 
 
 def is_code_name(name: str) -> bool:
@@ -63,4 +94,4 @@ def is_code_name(name: str) -> bool:
 
 
 def is_id_name(name: str) -> bool:
-    return name_key(name) in (*ID, "", "index", "unnamed0") or words_of(name)[-1:] == ["id"]
+    return name_key(name) in (*ID, *INDEX) or words_of(name)[-1:] == ["id"]

@@ -7,7 +7,7 @@ from functools import partial
 from typing import Any
 
 from whichnode.errors import InputError
-from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, first_named
+from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, INDEX, first_named, name_key
 from whichnode.io import labelstudio
 from whichnode.io.changed_ids import IdCheck
 from whichnode.io.files import File, is_location
@@ -20,6 +20,7 @@ from whichnode.io.sources import JSON, read_table
 from whichnode.io.table import Table, listed
 
 SKIPS = ("?", "skip")
+_EMPTY = ("", "nan", "NaN", "<NA>")  # a frame's empty cells, once it has turned them into text
 
 
 @dataclass(frozen=True)
@@ -72,12 +73,12 @@ def read_answers(
             f"{table.name} holds the model's predictions, which would be saved as people's answers. "
             "Keep only the rows that you checked, and delete the source column."
         )
-    id_at, label_at = _columns(table, id_column, label_column)
+    id_at, label_at = _columns(table, id_column, label_column, ids or ())
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     spell = Spellings(classes)
     skipped = _skips(table, written, spell)
-    given = {row: label for row, label in enumerate(written) if label and not skipped[row]}
+    given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
     labels = _quantities(table, given) if regression else _classes(table, given, spell)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
     answers: dict[tuple[str, str], Answer] = {}
@@ -104,19 +105,34 @@ def _table(source: Any, sheet: str | None) -> Table:
     return unfolded_rows(labelstudio.flat_export(read_table(source, ANSWER_HEADER, sheet=sheet)))
 
 
-def _columns(table: Table, id_column: str | None, label_column: str | None) -> tuple[int, int]:
+def _columns(
+    table: Table, id_column: str | None, label_column: str | None, ids: Collection[str]
+) -> tuple[int, int]:
     id_at = table.find(id_column) if id_column else first_named(table.names, ID)
-    label_at = table.find(label_column) if label_column else first_named(table.names, ANSWER)
+    label_at = table.find(label_column) if label_column else _label_column(table)
     if len(table.names) == 2 and (table.header == "none" or label_at is not None):
         label_at = 1 - (id_at or 0) if label_at is None else label_at
         id_at = 1 - label_at if id_at is None else id_at
+    if id_at is None:  # it may go by the node table's name for it
+        others = [at for at, name in enumerate(table.names) if at != label_at and name_key(name) not in INDEX]
+        fitting = [at for at in others if all(unguard(cell) in ids for cell in table.texts(at))]
+        id_at = fitting[0] if len(fitting) == 1 else None
     if id_at is None or label_at is None or id_at == label_at:
         missing = "id" if id_at is None else "label"
         raise InputError(
             f"{table.name} has no {missing} column, only {listed(table.names)}. "
-            "Name the two columns id and label."
+            f"Call one of them {missing}, or name it with --{missing}-column."
         )
     return id_at, label_at
+
+
+def _label_column(table: Table) -> int | None:
+    """Of several columns named alike, as a merge of two tables gives, the one that is filled in."""
+    if (first := first_named(table.names, ANSWER)) is None or any(table.texts(first)):
+        return first
+    key = name_key(table.names[first])
+    alike = [at for at, name in enumerate(table.names) if name_key(name) == key]
+    return next((at for at in alike if any(table.texts(at))), first)
 
 
 def _skips(table: Table, labels: list[str], classes: Spellings) -> list[bool]:
@@ -145,6 +161,11 @@ def _classes(table: Table, written: dict[int, str], spell: Spellings) -> dict[in
     for row, label in written.items():
         if label.startswith("#") and is_gap(label):
             raise InputError(f"{table.where(row)}: {label!r} is a spreadsheet's error. Correct or clear it.")
+    if gaps := [label for label in dict.fromkeys(written.values()) if is_gap(label) and label not in spell]:
+        table.notices.append(
+            f"{table.name}: {listed(gaps)} was saved as a class. If it means no answer, undo this and "
+            "leave those labels empty, or write ? to skip."
+        )
     spell.learn(Counter(written.values()))
     check_limit("classes", len(spell), f"With {table.name}, the project")
     return {row: spell(label) for row, label in written.items()}

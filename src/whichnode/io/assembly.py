@@ -19,7 +19,7 @@ from whichnode.graph.names import EDGE_HEADER, NODE_HEADER
 from whichnode.io import kinds, networks
 from whichnode.io.arrow import as_text, is_among, joined, packed
 from whichnode.io.columns import fixed_roles, read_columns, readable
-from whichnode.io.edges import Edges, edge_table, header_is_an_edge, read_edges
+from whichnode.io.edges import Edges, edge_table, read_edges
 from whichnode.io.features import Block, combine, in_rows
 from whichnode.io.files import File, is_location
 from whichnode.io.join import place
@@ -55,7 +55,8 @@ class Assembly:
         options = self.options
         given = [] if features is None else [read_feature_rows(features, options.encoding)]
         if nodes is not None:
-            nodes = read_table(nodes, NODE_HEADER, sheet=options.node_sheet, header=options.node_header)
+            table = read_table(nodes, NODE_HEADER, sheet=options.node_sheet, header=options.node_header)
+            nodes = networks.apoc_part(table, edges=False)
         if isinstance(edges, File) and edges.format == ".npz":
             archive = read_archive(edges)
             self.summary.notices += edges.notices
@@ -71,7 +72,8 @@ class Assembly:
             nodes = own_nodes if nodes is None else nodes
             self._originals = dict(zip(own_nodes.texts(0), network, strict=True))
         elif edges is not None:
-            edges = read_table(edges, EDGE_HEADER, sheet=options.edge_sheet, header=options.edge_header)
+            table = read_table(edges, EDGE_HEADER, sheet=options.edge_sheet, header=options.edge_header)
+            edges = networks.apoc_part(table, edges=True)
         if nodes is None and options.label_column and not self.labels:
             raise InputError(
                 f"The label column {options.label_column!r} needs a node table. Give one with --nodes."
@@ -125,11 +127,16 @@ class Assembly:
         if nodes is None and given and not len(self._ids):
             first = given[0]
             self._ids = row_numbers(first.matrix.shape[0]) if first.ids is None else first.ids
-        if edges and edges.table.header == "doubtful" and header_is_an_edge(edges, self._ids):
+        if edges and edges.lacks_header(self._ids):
             edges = read_edges(edges.table.headerless(), *ends)
             if nodes and nodes.table.header == "doubtful":  # its first row may be a node of that edge
                 nodes = self._read_nodes(node_rows, edges)
         in_order = len(self._ids)
+        whole_ids = (
+            in_order and self._ids[0].as_py().isdigit() and not pc.any(pc.ends_with(self._ids, ".0")).as_py()
+        )
+        if edges and whole_ids and (whole := edges.as_whole_numbers()) is not edges.table:
+            edges = read_edges(whole, *ends)
         if edges is not None:
             self._link(edges, nodes, given)
         if not len(self._ids):
@@ -154,22 +161,12 @@ class Assembly:
         check_limit("nodes", len(self._ids), edges.table.name)
         ends = positions.take(edges.ends) if known else edges.ends
         if known and len(self._ids) > known:
-            name = nodes.table.name if nodes else given[0].name
-            unknown = self._ids[known : known + 3].to_pylist()
             # A file of just ids and labels may well cover a small part of the graph.
             labels_only = nodes and self.options.label_column and len(nodes.table.names) == 2
-            if np.mean(ends >= known) > 0.5 and not (
-                labels_only and np.count_nonzero(positions < known) > 0.9 * known
-            ):
-                raise InputError(
-                    f"Most edge ends in {edges.table.name}, such as {listed(unknown)}, are not in {name}, "
-                    f"whose ids look like {listed(self._ids[: min(known, 3)].to_pylist())}. The id columns "
-                    "probably do not match: name them with --id-column, --source-column and --target-column."
-                )
-            self.summary.unknown = len(self._ids) - known
-            self.summary.notices.append(
-                f"{counted(self.summary.unknown, 'id')} in {edges.table.name}, such as {unknown[0]!r}, "
-                f"not found in {name}: added without features."
+            partial = labels_only and np.count_nonzero(positions < known) > 0.9 * known
+            name = nodes.table.name if nodes else given[0].name
+            self._note_unknown(
+                edges.table.name, name, known, refuse=bool(np.mean(ends >= known) > 0.5) and not partial
             )
         self._adjacency = edge_matrix(ends, edges.weights, len(self._ids))
         links = ends[0] != ends[1]
@@ -177,6 +174,21 @@ class Assembly:
         counting = links if edges.weights is None else links & (edges.weights > 0)
         self.summary.merged = int(np.count_nonzero(counting)) - self._adjacency.nnz // 2
         edges.note_roles(self.summary)
+
+    def _note_unknown(self, edges: str, nodes: str, known: int, refuse: bool) -> None:
+        """The ids after the first `known` are in the edges alone."""
+        unknown = self._ids[known : known + 3].to_pylist()
+        if refuse:
+            raise InputError(
+                f"Most edge ends in {edges}, such as {listed(unknown)}, are not in {nodes}, "
+                f"whose ids look like {listed(self._ids[: min(known, 3)].to_pylist())}. The id columns "
+                "probably do not match: name them with --id-column, --source-column and --target-column."
+            )
+        self.summary.unknown = len(self._ids) - known
+        self.summary.notices.append(
+            f"{counted(self.summary.unknown, 'id')} in {edges}, such as {unknown[0]!r}, "
+            f"not found in {nodes}: added without features."
+        )
 
     def _describe(self, nodes: Nodes) -> None:
         table, options = nodes.table, self.options

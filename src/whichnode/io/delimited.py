@@ -129,4 +129,4 @@ def _read_large(name: str, data: bytes, separator: str, layout: Layout) -> Table
     def line(row: int) -> int:
         return layout.header_line if row < 0 else lines()[row]
 
-    return Table(name, layout.names, columns, line, "line", layout.header, False, separator, layout.notices)
+    return layout.table(name, columns, line, "line", separator)

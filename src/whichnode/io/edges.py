@@ -1,26 +1,24 @@
 """An edge table: which columns are its ends and weight, and the adjacency matrix that it gives."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from whichnode.arrays import Array, Sparse
 from whichnode.errors import InputError
-from whichnode.graph.names import ENDS, WEIGHT, first_named, is_id_name, name_key, words_of
+from whichnode.graph.names import WEIGHT, first_named
 from whichnode.io.arrow import distinct, first_row, plain_numbers
+from whichnode.io.ends import end_columns, header_is_an_edge
 from whichnode.io.join import number_ends
 from whichnode.io.limits import check_limit, check_memory
 from whichnode.io.numbers import exact_numbers
 from whichnode.io.summary import Summary
-from whichnode.io.table import Column, Table, listed
-
-_HEADER_WORDS = re.compile(
-    "from|to|id|node|vertex|source|target|user|friend|follow(er|ed|ee|ing|s)|parent|child|paper|page|account|"
-    "person|item|author|name|left|right|first|second|u|v|i|j|von|nach|quelle|ziel|origen|destino|cible"
-)
+from whichnode.io.table import Column, Table
 
 
 @dataclass
@@ -33,6 +31,16 @@ class Edges:
     ids: Column
     weights: Array | None
     weight_column: int | None
+
+    def lacks_header(self, node_ids: Column) -> bool:
+        """Whether the row that was taken for the header is the first edge."""
+        return self.table.header == "doubtful" and header_is_an_edge(
+            self.table, self.columns, self.ends, self.ids, node_ids
+        )
+
+    def as_whole_numbers(self) -> Table:
+        """The table with any column of ends such as 7.0 and 12.0 as 7 and 12."""
+        return reduce(_without_decimals, self.columns, self.table)
 
     def note_roles(self, summary: Summary) -> None:
         roles = {self.columns[0]: "source", self.columns[1]: "target", self.weight_column: "weight"}
@@ -48,7 +56,7 @@ def read_edges(
     check_memory(48 * len(table), f"Reading {table.name}")
     if not table.names:  # an empty list of records
         table = Table(table.name, ["source", "target"], [[], []])
-    columns = _end_columns(table, source, target)
+    columns = end_columns(table, source, target)
     table = table.without_total(lambda cells: not all(cells[at] for at in columns))
     ends, ids = number_ends(*(table.columns[at] for at in columns))
     if (empty := first_row(ids, "")) >= 0:
@@ -62,44 +70,17 @@ def read_edges(
     )
 
 
-def header_is_an_edge(edges: Edges, node_ids: Column) -> bool:
-    """Whether a doubtful header is the first edge: it names a node, or does not read like a header."""
-    names = [edges.table.names[at] for at in edges.columns]
-    if any(first_row(ids, name) >= 0 for name in names for ids in (edges.ids, node_ids)):
-        return True
-    if len(node_ids) or not len(edges.table) or len(edges.table.names) > 2:
-        return False
-    words = [{*words_of(name)} for name in names]
-    below = {word for at in edges.columns for word in words_of(edges.table.cell(0, at))}
-    if not below:  # words above numbers
-        return False
-    return not any(_HEADER_WORDS.fullmatch(word) for word in (words[0] | words[1]) - below) and not (
-        (words[0] & words[1]) - below
-    )
-
-
-def _end_columns(table: Table, source: str | None, target: str | None) -> tuple[int, int]:
-    if len(table.names) < 2:
-        raise InputError(
-            f"{table.name} has one column, {listed(table.names)}, and an edge needs two. "
-            "Separate its ends by a comma, a semicolon, a tab or a space."
-        )
-    keys = [name_key(name) for name in table.names]
-    usual = next(([keys.index(key) for key in pair] for pair in ENDS if {*pair} <= {*keys}), [])
-    if not usual:  # by position, past a frame's index, an edge's own id and its weight
-        usual = [
-            at for at, key in enumerate(keys) if key not in ("", "id", "edgeid", "index", "unnamed0", *WEIGHT)
-        ]
-        named = [at for at in usual if is_id_name(table.names[at])]
-        usual = named if len(named) == 2 else usual
-    given = [table.find(name) if name else None for name in (source, target)]
-    spare = [at for at in dict.fromkeys([*usual, *range(len(keys))]) if at not in given]
-    first, second = (spare.pop(0) if at is None else at for at in given)
-    if given[0] is not None and given[1] is None and usual[1:2] and usual[1] != first:
-        second = usual[1]
-    if first == second:
-        raise InputError(f"The source and the target are both {table.names[first]!r}. Name two columns.")
-    return first, second
+def _without_decimals(table: Table, column: int) -> Table:
+    """The table with 7 for 7.0, if every id in the column has the decimal that a frame of floats gives it."""
+    if not (len(table) and table.cell(0, column).endswith(".0")):
+        return table
+    cells = table.array(column)
+    if not pc.all(pc.match_substring_regex(cells, r"^\d+\.0$")).as_py():
+        return table
+    table.notices.append(f"{table.name}: the ids in {table.names[column]!r} were matched without their .0.")
+    columns = [*table.columns]
+    columns[column] = pc.utf8_slice_codeunits(cells, 0, -2)
+    return replace(table, columns=columns)
 
 
 def _weight_column(table: Table, ends: tuple[int, int], wanted: str | None) -> int | None:

@@ -1,6 +1,7 @@
 """Blocks of features, one for each kind of column, and the one matrix in which none drowns the others."""
 
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -22,25 +23,22 @@ class Block(NamedTuple):
 
 def number_blocks(columns: Sequence[Array]) -> list[Block]:
     """Many columns that are mostly zero, or all of one scale, stay as they are. Others are standardised."""
-    blocks = []
-    if len(columns) >= WIDE:
-        low, high, density, spread = np.array([_profile(column) for column in columns]).T
-        alike = (low >= 0) & ((density < 0.9) | (high <= 10 * np.median(high)))
-        if alike.sum() >= WIDE and density[alike].mean() < 0.5:
-            blocks.append(
-                Block(_sparse([column for column, kept in zip(columns, alike, strict=True) if kept]))
-            )
-        elif (alike := (spread <= 10 * np.median(spread))).sum() >= 2 * WIDE and np.quantile(
-            spread, 0.25
-        ) >= np.median(spread) / 10:
-            blocks.append(
-                Block(_stacked([column for column, kept in zip(columns, alike, strict=True) if kept]))
-            )
-        columns = [column for column, kept in zip(columns, alike, strict=True) if not (kept and blocks)]
-    standard = [
-        part for column in columns if np.nanmin(column) < np.nanmax(column) for part in _standardised(column)
-    ]
-    return blocks + ([Block(_stacked(standard), scaled=True)] if standard else [])
+    block, kept = _wide_block(columns) if len(columns) >= WIDE else (None, np.zeros(len(columns), bool))
+    varying = [column for column in compress(columns, ~kept) if np.nanmin(column) < np.nanmax(column)]
+    standard = [part for column in varying for part in _standardised(column)]
+    return ([block] if block else []) + ([Block(_stacked(standard), scaled=True)] if standard else [])
+
+
+def _wide_block(columns: Sequence[Array]) -> tuple[Block | None, Array]:
+    """The columns that are counts, or else those that are one vector, and which they are."""
+    low, high, density, spread = np.array([_profile(column) for column in columns]).T
+    counts = (low >= 0) & ((density < 0.9) | (high <= 10 * np.median(high)))
+    if counts.sum() >= WIDE and density[counts].mean() < 0.5:
+        return Block(_sparse([*compress(columns, counts)])), counts
+    vector = spread <= 10 * np.median(spread)
+    if vector.sum() >= 2 * WIDE and np.quantile(spread, 0.25) >= np.median(spread) / 10:
+        return Block(_stacked([*compress(columns, vector)])), vector
+    return None, np.zeros(len(columns), bool)
 
 
 def category_block(columns: Sequence[Array]) -> Block:
@@ -84,12 +82,8 @@ def in_rows(matrix: Matrix, positions: Array, n_nodes: int) -> Matrix:
     rows = np.flatnonzero(positions >= 0)
     if np.array_equal(positions, np.arange(n_nodes)):
         return matrix
-    return (
-        sp.csr_array(
-            (np.ones(len(rows), np.float32), (positions[rows], rows)), shape=(n_nodes, len(positions))
-        )
-        @ matrix
-    )
+    ones = np.ones(len(rows), np.float32)
+    return sp.csr_array((ones, (positions[rows], rows)), shape=(n_nodes, len(positions))) @ matrix
 
 
 def _profile(column: Array) -> tuple[float, float, float, float]:

@@ -18,9 +18,8 @@ from whichnode.io.limits import check_memory, memory
 Location: TypeAlias = str | os.PathLike[str]
 
 _UNPACK: dict[str, Callable[[Path], Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
-_ENCODINGS = (  # Unicode, and the code pages in which Excel saves CSV
-    "utf-8 utf-8-sig utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 gb18030 cp949 big5"
-)
+# Unicode, and the code pages in which Excel saves CSV. cp1250 is left out: short cp1252 files pass for it.
+_ENCODINGS = "utf-8 utf-8-sig utf-16 cp1252 cp1251 cp1253 cp1254 cp1255 cp1256 cp874 cp932 gb18030 cp949 big5"
 
 
 def is_location(source: Any) -> bool:

@@ -56,10 +56,8 @@ def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
 def place(known: Column, others: Column) -> tuple[Column, Array]:
     """The known ids and then the rest of `others`, and the position of each of `others` among them."""
     positions = positions_in(known, others)
-    if len(known) and len(
-        missed := np.flatnonzero((positions < 0) & ~np.asarray(pc.string_is_ascii(others)))
-    ):
-        # Some systems store é as an e and an accent.
+    missed = np.flatnonzero((positions < 0) & ~np.asarray(pc.string_is_ascii(others)))
+    if len(known) and len(missed):  # some systems store é as an e and an accent
         positions[missed] = positions_in(
             *(pc.utf8_normalize(ids, "NFD") for ids in (known, others.take(missed)))
         )
@@ -79,9 +77,8 @@ def _number_small_integers(columns: list[Column]) -> tuple[Array, Column] | None
     ):
         return None
     ends = [np.asarray(column) for column in columns]
-    if min(each.min() for each in ends) < 0 or (top := max(int(each.max()) for each in ends)) > 8 * len(
-        ends[0]
-    ):
+    top = max(int(each.max()) for each in ends)
+    if min(each.min() for each in ends) < 0 or top > 8 * len(ends[0]):
         return None
     used, numbers = np.zeros(top + 1, bool), np.empty((2, len(ends[0])), np.int32)
     blocks = [(side, rows) for side in (0, 1) for rows in row_blocks(len(ends[0]), 1 << 16)]

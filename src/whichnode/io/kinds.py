@@ -37,9 +37,8 @@ def read_column(table: Table, at: int, kind: str | None = None, day_first: bool 
         return Reading(VECTORS, vectors)
     is_code = is_code_name(name)
     if kind is None and (values := plain_numbers(table.columns[at], table.separator)) is not None:
-        is_code = (is_code and (values > 1).any() and not (values % 1 > 0).any()) or _has_leading_zeros(
-            table, at
-        )
+        whole = is_code and (values > 1).any() and not (values % 1 > 0).any()
+        is_code = whole or _has_leading_zeros(table, at)
         if not is_code:
             return _measure(table, at, NUMBERS, values, np.isinf(values))
 

@@ -5,11 +5,13 @@ import unicodedata
 from collections.abc import Iterable, Mapping
 
 _FULL_WIDTH = {code + 0xFEE0: code for code in range(0x21, 0x7F) if chr(code).isalnum()}
+_UNSEEN = re.compile(r"\x1b\[[\d;]*m|[\x00\u200b\ufeff]")  # colour codes, padding and zero-width spaces
 
 
 def tidy_label(label: str) -> str:
     """Single spaces, composed accents, and 3 for the 3.0 that a numeric column with gaps gives."""
-    label = " ".join(unicodedata.normalize("NFC", label).translate(_FULL_WIDTH).split())
+    label = unicodedata.normalize("NFC", _UNSEEN.sub("", label))
+    label = " ".join(label.translate(_FULL_WIDTH).split())
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
 
 

@@ -2,10 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from whichnode.errors import InputError
 from whichnode.graph.names import name_key
@@ -61,6 +61,12 @@ class Layout:
             if row.line >= self.start and not comment and (self.header != "named" or row.cells != self.names):
                 yield row
 
+    def table(
+        self, name: str, columns: list[Any], line: Callable[[int], int], unit: str, separator: str
+    ) -> Table:
+        names = [""] * (len(columns) - len(self.names)) + self.names
+        return Table(name, names, columns, line, unit, self.header, separator=separator, notices=self.notices)
+
 
 def usual_width(rows: Sequence[Row]) -> int:
     widths = Counter(len(row.cells) for row in [row for row in rows if not row.marked] or rows)
@@ -98,16 +104,15 @@ def find_layout(
         header = "named"
     else:
         at = _past_titles(body)
-        header = {True: "named", False: "none", None: _judge_header(body[at].cells, body[at + 1 :])}[
-            has_header
-        ]
+        judged = _judge_header(body[at].cells, body[at + 1 :])
+        header = {True: "named", False: "none", None: judged}[has_header]
     first = body[at].unmarked() if header == "named" and body[at].cells[0].startswith("# ") else body[at]
     notices = (
         [f"{name}: skipped {counted(at, 'line')} above the table, from line {body[0].line}."] if at else []
     )
     if header == "none":
         return Layout(numbered_names(max(width, len(first.cells))), header, 0, first.line, notices)
-    last = body[at + 1] if header == "named" and _holds_units(body[at + 1 :]) else first
+    last = body[at + 1] if _holds_units(body[at + 1 :]) else first
     if last is not first:
         notices.append(f"{name}: line {last.line} was skipped as a row of units.")
     return Layout(first.cells, header, first.line, last.line + 1, notices)
@@ -115,10 +120,10 @@ def find_layout(
 
 def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, separator: str = "") -> Table:
     """Short rows end in gaps. A row longer than the header is refused, since its cells have shifted."""
-    names, width = layout.names, len(layout.names)
+    width = len(layout.names)
     rows = list(layout.data_rows(rows, separator))
     if rows and all(len(row.cells) == width + 1 and row.cells[-1] for row in rows) and len(rows) > 2:
-        names, width = ["", *names], width + 1  # R gives its row names no header
+        width += 1  # R gives its row names no header
     for row in rows:
         if any(row.cells[width:]):
             raise InputError(
@@ -128,17 +133,7 @@ def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, sep
     columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))[:width]
     columns += [("",) * len(rows)] * (width - len(columns))
     lines = [layout.header_line, *(row.line for row in rows)]
-    return Table(
-        name,
-        names,
-        columns,
-        lambda row: lines[row + 1],
-        unit,
-        layout.header,
-        False,
-        separator,
-        layout.notices,
-    )
+    return layout.table(name, columns, lambda row: lines[row + 1], unit, separator)
 
 
 def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
@@ -156,11 +151,19 @@ def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
 
 
 def _past_titles(rows: Sequence[Row]) -> int:
-    """The first row after those of one cell, or after a block of short rows and an empty line."""
+    """The first row after those of one cell, one that groups the header, or short ones and an empty line."""
+    if len(rows) > 2 and _groups_header(*rows[:2]):
+        return 1
     full = Counter(row.filled for row in rows).most_common(1)[0][0] if len(rows) > 4 else rows[-1].filled
     at = next(at for at, row in enumerate(rows) if row.filled >= full)
     titles = at > 0 and (rows[at - 1].line < rows[at].line - 1 or all(row.filled == 1 for row in rows[:at]))
     return at if titles else 0
+
+
+def _groups_header(above: Row, header: Row) -> bool:
+    """Whether a few words stand over a full row of words, as merged cells are saved."""
+    words = not any(re.search(r"\d", cell) for cell in above.cells + header.cells)
+    return words and 2 * above.filled <= header.filled == len(header.cells) > 3
 
 
 def _holds_units(rows: Sequence[Row]) -> bool:
@@ -183,4 +186,5 @@ def _judge_header(first: list[str], below: Sequence[Row]) -> str:
             return "doubtful" if len(column) < 5 else "named"
     serial = {re.sub(r"\d+", "0", row[0]) for row in (first, *(row.cells for row in below))}
     recurs = any(cell and cell == own for row in below for cell, own in zip(row.cells, first, strict=False))
-    return "none" if numbers or recurs or (below and len(serial) == 1) else "doubtful"
+    addresses = any(re.search(r"\w@\w|://", cell) for cell in first)
+    return "none" if numbers or recurs or addresses or (below and len(serial) == 1) else "doubtful"

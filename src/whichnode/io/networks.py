@@ -1,8 +1,10 @@
-"""GraphML and GEXF files, and NetworkX graphs, as an edge table and a node table."""
+"""Files that hold a whole graph, and NetworkX graphs, as an edge table and a node table."""
 
 import io
 import warnings
 from typing import Any
+
+import numpy as np
 
 from whichnode.io.files import File
 from whichnode.io.sources import cell_text, table_of_records
@@ -30,9 +32,8 @@ def network_tables(name: str, network: Any) -> tuple[Table, Table]:
         for node, data in network.nodes(data=True)
     ]
     if all(cell_text(node.get("label", node[":ID"])) == cell_text(node[":ID"]) for node in nodes):
-        nodes = [
-            {key: value for key, value in node.items() if key != "label"} for node in nodes
-        ]  # GEXF's default
+        for node in nodes:
+            node.pop("label", None)  # GEXF's default label is the id
     usual = network.graph.get("edge_default", {})
     edges = [
         {":START_ID": source, ":END_ID": target} | usual | data
@@ -41,6 +42,14 @@ def network_tables(name: str, network: Any) -> tuple[Table, Table]:
     if any("weight" in edge for edge in edges):
         edges = [edge | {"weight": edge.get("weight", 1)} for edge in edges]
     return table_of_records(name, edges, unit="edge"), table_of_records(name, nodes, unit="node")
+
+
+def apoc_part(table: Table, edges: bool) -> Table:
+    """The edges or the nodes of Neo4j's APOC export, which puts both in one table. Others stay whole."""
+    if not {"_id", "_start", "_end"} <= {*table.names}:
+        return table
+    is_edge = np.array(table.texts(table.names.index("_start"))) != ""
+    return table.take(np.flatnonzero(is_edge == edges))
 
 
 def _listed(value: Any) -> Any:

@@ -1,7 +1,7 @@
 """A node table: which columns are its ids and its labels."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -9,8 +9,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.errors import InputError
-from whichnode.graph.names import ID, first_named, is_code_name, is_id_name, is_label_name, name_key
-from whichnode.io.arrow import as_text, distinct, first_row, is_among
+from whichnode.graph.names import (
+    ID,
+    INDEX,
+    first_named,
+    is_code_name,
+    is_end_name,
+    is_id_name,
+    is_label_name,
+    is_thing_name,
+    name_key,
+    words_of,
+)
+from whichnode.io.arrow import as_text, distinct, first_row, is_among, plain_numbers
 from whichnode.io.labels import Spellings
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import exact_numbers, is_gap
@@ -43,10 +54,14 @@ def read_nodes(table: Table, id_column: str | None, label_column: str | None, en
         return Nodes(table, None, row_numbers(len(table)))
     if table.header == "doubtful" and ends is not None and first_row(ends, table.names[at]) >= 0:
         table = table.headerless()
+    elif table.header == "doubtful" and not any(map(is_end_name, words_of(table.names[at]))):
+        first = listed(table.names, 3)
+        table.notices.append(
+            f"{table.where(-1)}: {first} was read as a header. If not, pass --no-node-header."
+        )
 
     def is_total(cells: list[str]) -> bool:
-        sums = all(not re.search(r"[^\W\d_]{2}", cell) or cell == next(filter(None, cells)) for cell in cells)
-        return not cells[at] or (sums and len(cells) > 1 and (ends is None or first_row(ends, cells[at]) < 0))
+        return not cells[at] or (_holds_sums(table, at) and (ends is None or first_row(ends, cells[at]) < 0))
 
     table = table.without_total(is_total)
     ids = table.array(at)
@@ -87,26 +102,50 @@ def read_labels(table: Table, column: int, regression: bool) -> dict[int, Any]:
     return {row: labels[number] for row, number in enumerate(numbers.tolist()) if labels[number] is not None}
 
 
+def _holds_sums(table: Table, id_column: int) -> bool:
+    """Whether the last row has no words beside its id, and a sum among any plain numbers."""
+    cells = {at: table.cell(len(table) - 1, at) for at in range(len(table.names)) if at != id_column}
+    if not cells or any(re.search(r"[^\W\d_]{2}", cell) for cell in cells.values()):
+        return False
+    columns = [plain_numbers(table.columns[at], table.separator) for at, cell in cells.items() if cell]
+    return not columns or any(
+        values is None or np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.01) for values in columns
+    )
+
+
 def _id_column(table: Table, label_column: str | None, ends: Column | None) -> int | None:
-    """The column that is named like an id and fits the edges, or else the one that fits them best."""
-    named = first_named(table.names, ID)
-    linked = ends is not None and len(ends) > 0
-    if named is not None and (not linked or is_among(table.array(named), ends).any()):
-        return named
+    """The column that fits the edges best. Where that leaves it open, the one named most like an id."""
+    names, named = table.names, first_named(table.names, ID)
     label = table.find(label_column) if label_column else None
-    others = [at for at in range(len(table.names)) if at != label]
-    likely = sorted(others, key=lambda at: not is_id_name(table.names[at]))[:_CANDIDATES]
-    if not linked:
-        return next((at for at in dict.fromkeys(likely[:1] + others[:1]) if _reads_like_ids(table, at)), None)
+    others = [at for at in range(len(names)) if at != label]
+
+    def rank(at: int) -> tuple[bool, ...]:
+        """A frame's index comes after a column that names its rows."""
+        return (
+            at != named,
+            not (is_id_name(names[at]) or is_thing_name(names[at])),
+            name_key(names[at]) in INDEX,
+        )
+
+    likely = sorted(others, key=rank)[:_CANDIDATES]
+    if ends is None or not len(ends):
+        hinted = [at for at in likely if is_id_name(names[at]) or is_thing_name(names[at])]
+        found = (at for at in hinted + others[:1] if _reads_like_ids(table, at))
+        return next(found, None) if named is None else named
+    if named is not None and is_among(ends, table.array(named)).all():
+        return named
 
     def fit(at: int) -> int:
         """A measure or a class can share values with numeric ids, but its values repeat."""
         cells = table.array(at)
-        return int(is_among(ends, cells).sum()) if 2 * pc.count_distinct(cells).as_py() > len(table) else 0
+        distinct = at == named or 2 * pc.count_distinct(cells).as_py() > len(table)
+        return int(is_among(ends, cells).sum()) if distinct else 0
 
+    if named is not None and fit(named):  # then only another id column can be better
+        likely = [at for at in likely if is_id_name(names[at]) and name_key(names[at]) not in INDEX]
     fits = {at: fit(at) for at in likely}
     best = max(fits, key=fits.__getitem__, default=0)
-    convincing = 2 * fits.get(best, 0) > min(len(ends or ()), len(table))
+    convincing = 2 * fits.get(best, 0) > min(len(ends), len(table))
     if named is None and not convincing and is_among(ends, row_numbers(len(table))).all():
         return None
     return best if fits.get(best) or named is None else named
@@ -117,7 +156,9 @@ def _reads_like_ids(table: Table, column: int) -> bool:
     cells, name = table.array(column), table.names[column]
     if is_label_name(name) or pc.count_distinct(cells).as_py() < len(cells):
         return False
-    if is_code_name(name):
+    if is_code_name(name) or (
+        is_thing_name(name) and not pc.any(pc.match_substring_regex(cells, "^$| ")).as_py()
+    ):
         return True
     prose = " " if len(table.names) == 1 or name_key(name) in ("text", "title", "description") else "( .*){4}"
     measure = r"^-?\d*[.,]\d+$" if table.header == "none" else r"^-?[\d.,]+$"
@@ -138,7 +179,4 @@ def _without_copies(table: Table, id_column: int) -> Table:
                 "Keep one row a node, or name the right column with --id-column."
             )
     table.notices.append(f"{table.name}: {counted(len(table) - len(kept), 'repeated row')} left out.")
-    columns = [
-        (as_text(cells) if isinstance(cells, list | tuple) else cells).take(kept) for cells in table.columns
-    ]
-    return replace(table, columns=columns, line=lambda row: table.line(int(kept[row])))
+    return table.take(kept)

@@ -24,6 +24,7 @@ _GUARD = re.compile(_FORMULA.pattern + "'")
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
 _OWN_COLUMNS = ("id", "label", "skipped", "who")
 _WORKBOOK_ROWS = 1_048_576
+_OTHER_FORMATS = ".sqlite .db .parquet .xls .xlsm .ods .gz .bz2 .xz .zip .npy .npz .graphml .gexf .pdf"
 
 
 def guard(cell: str) -> str:
@@ -45,8 +46,16 @@ def batch_rows(graph: "Graph", nodes: Iterable[Any]) -> tuple[list[str], list[li
     return ["id", "label", *names], rows
 
 
+def check_format(path: Location) -> None:
+    """Refuse a name that promises another format. A project's own files have such names too."""
+    if (suffix := Path(path).suffix.lower()) in _OTHER_FORMATS.split():
+        raise InputError(
+            f"Cannot write {path} as {suffix}. End its name in .csv, .tsv, .xlsx, .json or .jsonl."
+        )
+
+
 def write_sheet(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Location | None = None) -> None:
-    """Write plain CSV to standard output, or a file: CSV, TSV, xlsx or JSON Lines, by its extension.
+    """Write plain CSV to standard output, or a file: CSV, TSV, xlsx, JSON or JSON Lines, by its name.
 
     CSV and TSV files get a byte-order mark, which keeps accents intact in Excel, and no cell that would run.
     """
@@ -55,14 +64,18 @@ def write_sheet(header: Sequence[str], rows: Iterable[Sequence[Any]], path: Loca
             sys.stdout.reconfigure(encoding="utf-8")
         _write_delimited(sys.stdout, header, rows, ",")
         return
+    check_format(path)
     suffix = Path(path).suffix.lower()
+    records = (
+        json.dumps(dict(zip(header, row, strict=True)), ensure_ascii=False, default=_plain) for row in rows
+    )
     with replacing(path) as file:
         if suffix == ".xlsx":
             _write_workbook(file, header, rows)
         elif suffix in (".jsonl", ".ndjson"):
-            for row in rows:
-                record = dict(zip(header, row, strict=True))
-                file.write(json.dumps(record, ensure_ascii=False, default=_plain).encode() + b"\n")
+            file.writelines(f"{record}\n".encode() for record in records)
+        elif suffix == ".json":
+            file.write(("[\n" + ",\n".join(records) + "\n]\n").encode())
         else:
             with io.TextIOWrapper(file, "utf-8-sig", newline="") as text:
                 safe = ([guard(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)

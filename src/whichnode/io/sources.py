@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 from whichnode.errors import InputError
-from whichnode.graph.names import ID, first_named
+from whichnode.graph.names import ID, first_named, name_key
 from whichnode.io.delimited import read_delimited
 from whichnode.io.files import File, is_location
 from whichnode.io.layout import HEAD_ROWS, Row, find_layout, table_of_rows
@@ -28,7 +28,7 @@ def read_table(
         return _workbook(file, known, sheet, header)
     if file.format in (".parquet", ".pq") or file.data.startswith(b"PAR1"):
         return _parquet(file)
-    table = _json(file) if file.format in JSON else read_delimited(file.name, file.utf8, known, header)
+    table = _json(file, known) if file.format in JSON else read_delimited(file.name, file.utf8, known, header)
     table.notices += file.notices
     return table
 
@@ -59,11 +59,13 @@ def _checked(table: Table) -> Table:
     return table
 
 
-def _json(file: File) -> Table:
+def _json(file: File, known: Collection[str]) -> Table:
     values = file.json_values()
     if not values:
         raise InputError(f"{file.name} is empty. Export it again, with one object a record.")
     unit, only = "line", values[0][1]
+    if len(values) == 1 and isinstance(only, dict):
+        only = _inner_records(only, known)
     if len(values) == 1 and isinstance(only, list):
         unit, values = "record", list(enumerate(only, start=1))
     for line, record in values:
@@ -74,6 +76,18 @@ def _json(file: File) -> Table:
             )
     records = [_flat(record) for _, record in values]
     return table_of_records(file.name, records, line=lambda row: values[row][0], unit=unit)
+
+
+def _inner_records(whole: dict[str, Any], known: Collection[str]) -> list[Any] | None:
+    """The list with the most usual names, in an object such as {"nodes": [...], "links": [...]}."""
+    lists = [each for each in whole.values() if each and isinstance(each, list) and isinstance(each[0], dict)]
+
+    def merit(record: dict[str, Any]) -> int:
+        keys = {*map(name_key, record)}
+        return len(keys & {*known}) - 2 * ({"source", "target"} <= keys and "source" not in known)
+
+    best = max(lists, key=lambda records: merit(records[0]), default=None)
+    return best if best and merit(best[0]) >= merit(whole) else None
 
 
 def _flat(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -94,7 +108,7 @@ def _workbook(file: File, known: Collection[str], sheet: str | None, header: boo
             raise InputError(f"{file.name} has no sheet {sheet!r}. Choose from {listed(book.sheet_names)}.")
         sheets = {}
         for title in titles:
-            cells = book.get_sheet_by_name(title)
+            cells = book.get_sheet_by_name(title, load_merged_cells=False)
             check_memory(60 * cells.height * cells.width, f"Reading {file.name}")
             rows = enumerate(cells.to_python(skip_empty_area=True), (cells.start or (0, 0))[0] + 1)
             sheets[title] = [
@@ -137,7 +151,10 @@ def _frame(frame: Any) -> Table:
 
     def column(values: Any) -> Any:
         try:
-            return pa.chunked_array([pa.array(values, from_pandas=True)])
+            cells = pa.array(values, from_pandas=True)
+            return pa.chunked_array(
+                [cells.cast(cells.type.value_type) if pa.types.is_dictionary(cells.type) else cells]
+            )
         except (pa.ArrowException, OverflowError):  # mixed types
             return ["" if value is pd.NA else cell_text(value) for value in values]
 
@@ -146,9 +163,8 @@ def _frame(frame: Any) -> Table:
     if isinstance(frame, pd.DataFrame):
         names = [str(name) for name in frame.columns]
         columns = [column(values) for _, values in frame.items()]
-        if (frame.index.name or not frame.index.equals(pd.RangeIndex(len(frame)))) and first_named(
-            names, ID
-        ) is None:
+        own_index = frame.index.name or not frame.index.equals(pd.RangeIndex(len(frame)))
+        if own_index and first_named(names, ID) is None:
             names, columns = [str(frame.index.name or ""), *names], [column(frame.index), *columns]
     elif hasattr(frame, "__arrow_c_stream__"):
         table = pa.table(frame)

@@ -66,6 +66,14 @@ class Table:
         columns = [cells[int(start) : int(stop)] for cells in self.columns]
         return replace(self, columns=columns, line=lambda row: self.line(row + start))
 
+    def take(self, rows: Any) -> "Table":
+        """The table of the rows at these positions."""
+        columns = [
+            [cells[row] for row in rows] if isinstance(cells, Sequence) else cells.take(rows)
+            for cells in self.columns
+        ]
+        return replace(self, columns=columns, line=lambda row: self.line(int(rows[row]) if row >= 0 else row))
+
     def headerless(self) -> "Table":
         """The same table with its header as the first row of data."""
         columns: list[Any] = []

@@ -32,9 +32,8 @@ def _tokens() -> re.Pattern[str]:
 def terms(text: str) -> list[str]:
     """Words and their first letters, as a stem; in unspaced scripts, characters and their pairs."""
     found: list[str] = []
-    for run, word in _tokens().findall(
-        unicodedata.normalize("NFKC", unescape(_MARKUP.sub(" ", text))).casefold()
-    ):
+    plain = unicodedata.normalize("NFKC", unescape(_MARKUP.sub(" ", text))).casefold()
+    for run, word in _tokens().findall(plain):
         if word:
             found += (word, word[:_STEM] + "-") if len(word) >= _STEM else (word,)
         else:
@@ -62,7 +61,9 @@ def embed(texts: Sequence[str], model: str) -> Array:
     try:
         from sentence_transformers import SentenceTransformer
     except ImportError as error:
-        raise InputError("A text model needs an extra. Run: pip install 'whichnode[embeddings]'") from error
+        raise InputError(
+            'A text model needs an extra. In whichnode\'s folder, run: pip install ".[embeddings]"'
+        ) from error
     try:
         encoder = SentenceTransformer(model)
     except (OSError, ValueError) as error:
