@@ -1,6 +1,7 @@
 import csv
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -202,3 +203,18 @@ def test_every_command_has_help_and_is_in_the_docs(run):
     for name in COMMANDS:
         assert f"  {name} " in overall and f"`{name}" in docs
         assert f"whichnode {name}" in run(f"{name} --help").out
+
+
+@pytest.mark.parametrize("command", ["ask", "predict"])
+def test_no_output_takes_the_place_of_the_log(run, shop, command):
+    assert "End its name in .csv" in run(f"{command} shop -o shop/project.sqlite", fails=True).err
+    assert json.loads(run("status shop --json").out)["reserved"] == {}
+
+
+def test_sorting_a_sheet_changes_nothing(run, shop):
+    batch = run("ask shop -n 25").ids
+    shutil.copytree("shop", "twin")
+    for project, order in {"shop": batch, "twin": sorted(batch, key=shop.get)}.items():
+        Path("b.csv").write_text("id,label\n" + "".join(f"{node},{shop[node]}\n" for node in order))
+        run(f"tell {project} b.csv")
+    assert run("predict shop").out == run("predict twin").out

@@ -7,6 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.errors import InputError
+from whichnode.io.sheets import check_format
 from whichnode.io.table import counted
 from whichnode.project import Receipt
 
@@ -15,6 +16,8 @@ def _destination(output: Path | None) -> Path | None:
     """Checked before all else, so that a slip in the path reserves and draws nothing."""
     if output and (output.is_dir() or not output.expanduser().parent.is_dir()):
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
+    if output:
+        check_format(output)
     return None if output == Path("-") else output
 
 

@@ -65,5 +65,5 @@ def _hand_out(project: Project, batch: list[str], wanted: int, output: Path | No
             "skipped": sum(node in ids for node in set(project.skipped()).difference(batch)),
         }
         closed["out with others or in an audit"] = len(ids) - len(batch) - sum(closed.values())
-        left = counted(len(batch), "node")
-        note(f"The pool has run out, with {left} to ask about. Other nodes: {tally(closed) or 'none'}.")
+        others = f" Other nodes: {tally(closed)}." if any(closed.values()) else ""
+        note(f"The pool has run out, with {counted(len(batch), 'node')} to ask about.{others}")

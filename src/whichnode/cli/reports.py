@@ -15,7 +15,7 @@ from whichnode.project import Event, Project
 def status(
     folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
 ) -> None:
-    """Show how far the labelling has come, and how far to trust the predictions."""
+    """Show progress, accuracy and whether to stop."""
     facts = Project(folder).status()
     if as_json:
         print(json.dumps(facts, indent=2))
@@ -32,7 +32,7 @@ def predict(
         bool, typer.Option("--probabilities", help="Add a column for each class.")
     ] = False,
 ) -> None:
-    """Write a label for every node, with its confidence and its source."""
+    """Write every node's label, confidence and source."""
     prediction = Project(folder).write_predictions(output, probabilities=probabilities)
     if prediction.warning:
         note(f"Warning: {prediction.warning}")

@@ -1,5 +1,6 @@
 """Files in and out of a project: batch sheets, Label Studio tasks, answers and predictions."""
 
+import math
 from collections.abc import Collection, Iterator
 from itertools import count
 from pathlib import Path
@@ -39,6 +40,8 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
         ids, asked = _Answerable(state, ledger.graph(state)), [*state.reserved, *state.auditing]
         classes = state.classes.names
     rows = read_answers(source, ids, asked=asked, classes=classes, regression=state.regression, **reading)
+    with ledger.reading() as state:  # in the order asked, so that sorting a sheet changes nothing
+        rows.sort(key=lambda row: question.id if (question := state.question(row.node)) else math.inf)
     name = source if isinstance(source, str | Path) else "The table"
     replies = [Reply(row.node, row.label, row.who, f"{name}, line {row.line}") for row in rows]
     receipt = tell(ledger, replies, who, imported=imported)
@@ -50,9 +53,12 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
 def write_batch(ledger: Ledger, nodes: list[str], path: Location | None) -> list[str]:
     with ledger.reading() as state:
         graph = ledger.graph(state)
-    notices = [] if path is None else _set_aside(ledger, Path(path))
-    if path is not None and Path(path).suffix.lower() == ".json":
-        return notices + _write_tasks(ledger, nodes, path)
+    notices = []
+    if path is not None:
+        sheets.check_format(path)
+        notices = _set_aside(ledger, Path(path))
+        if Path(path).suffix.lower() == ".json":
+            return notices + _write_tasks(ledger, nodes, path)
     sheets.write_sheet(*sheets.batch_rows(graph, nodes), path)
     return notices
 

@@ -64,8 +64,6 @@ def store_graph(folder: Path, graph: Graph) -> str:
         raise InputError("The graph has no nodes. Check its files.")
     if len(set(map(type, graph.ids))) > 1 and len(set(map(str, graph.ids))) < graph.n_nodes:
         raise InputError("A project keeps ids as text, and two of these read alike. Rename one of them.")
-    if hasattr(graph.features, "sum_duplicates"):
-        graph.features.sum_duplicates()  # type: ignore[union-attr]  # SciPy cannot tidy a mapped file later
     version = os.urandom(6).hex()
     home = folder / GRAPHS / version
     save_graph(graph, home)

@@ -17,11 +17,7 @@ _ODD_START = re.compile(r"\n[^\w\n]")
 
 
 def write_predictions(prediction: Prediction, path: Location | None, probabilities: bool) -> None:
-    columns = prediction.columns()
-    if probabilities:
-        columns |= {
-            f"p({name})": p for name, p in zip(prediction.classes, prediction.probabilities.T, strict=True)
-        }
+    columns = prediction.columns(probabilities)
     for name, column in columns.items():
         if name == "confidence" or name.startswith("p("):
             columns[name] = column.astype(float).round(4)

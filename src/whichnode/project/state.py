@@ -98,6 +98,10 @@ class State:
         """Whether the node was ever handed out, or has an answer."""
         return node in self.votes or node in self.asked or node in self.drawn
 
+    def question(self, node: str) -> Event | None:
+        """The node's draw by an audit, or else the last time that it was asked about."""
+        return self.drawn.get(node) or self.asked.get(node)
+
     def skipped(self) -> list[str]:
         return [node for node in self.skips if node not in self.votes]
 
@@ -198,10 +202,9 @@ class State:
             self.labels[node] = None if rest and rest[0][1] == most else first
 
     def _move(self, old: str, new: str) -> None:
-        old, new = (
-            self.classes.named(old) or old,
-            new if key(old) == key(new) else self.classes.named(new) or new,
-        )
+        old = self.classes.named(old) or old
+        if key(old) != key(new):
+            new = self.classes.named(new) or new
         self.classes.move(old, new)
         for node, votes in self.votes.items():
             if moved := {who: vote._replace(label=new) for who, vote in votes.items() if vote.label == old}:

@@ -66,14 +66,8 @@ def tell(
         spell = Spellings(state.people.values())
         people = {name: spell(checked_name(name, "person")) for name in names if name}
         replies = _checked(replies, state, graph, people, who)
-        unasked = [
-            reply.node
-            for reply in replies
-            if not (
-                imported or reply.label is None or reply.node in state.votes or _question(state, reply.node)
-            )
-            and reply.node in graph.ids
-        ]
+        answered = [] if imported else [reply.node for reply in replies if reply.label is not None]
+        unasked = [node for node in answered if not state.knows(node) and node in graph.ids]
         learner = ledger.learner(state) if unasked else None
     guess = guesses(learner, unasked) if learner else {}
 
@@ -85,18 +79,15 @@ def tell(
             if _repeats(state, node, label, person, kind):
                 receipt.unchanged += 1
                 continue
-            if (
-                kind == "answer"
-                and label
-                and state.value(state.overruled.get((node, person))) == state.value(label)
-            ):
+            overruled = state.overruled.get((node, person))
+            if kind == "answer" and label and state.value(overruled) == state.value(label):
                 settled.append(node)
                 continue
             known = state.votes.get(node, {})
             receipt.skipped += label is None
             receipt.corrected += label is not None and bool(person in known or (known and kind == "correct"))
             about = {"reason": "imported" if imported else "volunteered", **guess.get(node, {})}
-            if question := _question(state, node):
+            if question := state.question(node):
                 about = {name: getattr(question, name) for name in ("reason", "predicted", "confidence")}
             events.append(Event("skip" if label is None else kind, person, node, label, **about))
     if settled:  # a sheet or an export that grows is told again and again, and must not undo a settlement
@@ -138,10 +129,6 @@ def new_classes(state: State, labels: Iterable[str | None]) -> tuple[list[str], 
     return list(fresh.values()), warnings
 
 
-def _question(state: State, node: str) -> Event | None:
-    return state.drawn.get(node) or state.asked.get(node)
-
-
 def _repeats(state: State, node: str, label: str | None, who: str, kind: str) -> bool:
     votes = state.votes.get(node, {})
     if label is None:
@@ -164,9 +151,7 @@ def _checked(
             if label is not None:
                 reply = reply._replace(label=checked_label(label, state))
             first = checked.setdefault((reply.node, str(reply.who)), reply)
-            if first is not reply and key(str(state.value(first.label))) != key(
-                str(state.value(reply.label))
-            ):
+            if first is not reply and len({key(str(state.value(each.label))) for each in (first, reply)}) > 1:
                 raise InputError(
                     f"{reply.node!r} is {reply.label or 'skipped'!r} here and {first.label or 'skipped'!r} "
                     f"at {first.where or 'an earlier place'}. Keep one of the two."
