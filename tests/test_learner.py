@@ -1,6 +1,7 @@
 import subprocess
 import sys
 import tracemalloc
+from decimal import Decimal
 
 import numpy as np
 import pandas as pd
@@ -314,12 +315,12 @@ def test_a_mask_stands_for_the_nodes_that_it_marks(form):
         learner.skip(form([True, False]))
 
 
-@pytest.mark.parametrize("ids", [["a", "b", "ab"], [10, 20, 30]])
+@pytest.mark.parametrize("ids", [["a", "b", "ab"], [10, 20, 30], [0, 1, (0, 1)]])
 def test_one_id_stands_for_a_list_of_one(ids):
     learner = Learner(Graph(np.ones((3, 3)), ids=ids))
     learner.skip(ids[2])
     assert sorted(learner.ask(3)) == ids[:2]
-    assert learner.predict(np.array(ids)[2]).ids == [ids[2]]
+    assert learner.predict(ids[2]).ids == [ids[2]]
 
 
 @pytest.mark.parametrize("dtype", [object, "category", "string"])
@@ -355,3 +356,9 @@ def test_the_labels_follow_the_answers_and_no_plug_in_can_change_them():
         learner.labels.values[0] = 1
     learner.forget([0])
     assert (learner.labels.nodes.tolist(), learner.seen_classes) == ([1], ["b"])
+
+
+def test_a_quantity_may_be_a_decimal():
+    learner = Learner(ring(6), task="regression")
+    learner.tell({0: Decimal("1.5"), 3: np.float32(4)})
+    assert learner.predict([0, 3]).labels.tolist() == [1.5, 4]

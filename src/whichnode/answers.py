@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from decimal import Decimal
 from functools import cached_property
 from numbers import Real
 from typing import Any
@@ -97,7 +98,7 @@ class Answers:
             )
         labels = {node: plain(label) for node, label in answers.items()}
         for node, label in labels.items():
-            if self.regression and not (isinstance(label, Real) and math.isfinite(label)):
+            if self.regression and not (isinstance(label, Real | Decimal) and math.isfinite(label)):
                 raise InputError(f"The answer for {node!r} must be a finite number, not {label!r}.")
             if not _is_class(label):
                 raise InputError(

@@ -65,7 +65,7 @@ class Learner:
         if task == "regression" and not isinstance(self.model, Regressor):
             raise InputError(f"{type(self.model).__name__} cannot do regression. Use model='bayes'.")
         self._candidates: Array | None = (
-            None if candidates is None else np.unique(self._positions(candidates))
+            None if candidates is None else np.unique(_positions(graph, candidates))
         )
         self._told: Answers = Answers(graph, classes, regression=task == "regression")
         self._fit: Any = None  # a Fit or a RegressionFit, once one is needed
@@ -77,7 +77,7 @@ class Learner:
         """
         if not isinstance(n, Integral) or n < 0:
             raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
-        out = sorted(set(self._positions(pending).tolist()) - self._told.given.keys())
+        out = sorted(set(_positions(self.graph, pending).tolist()) - self._told.given.keys())
         round = self._round(out, self._seen_probabilities)
         size = min(int(n), len(round.pool))
         return self.graph.ids.at(checked_batch(self.strategy, round, size)) if size else []
@@ -110,16 +110,16 @@ class Learner:
 
     def skip(self, nodes: Iterable[Id]) -> None:
         """Keep nodes out of later batches. They are still predicted."""
-        self._told.skipped.update(self._positions(nodes).tolist())
+        self._told.skipped.update(_positions(self.graph, nodes).tolist())
 
     def forget(self, nodes: Iterable[Id]) -> None:
         """Take back the nodes' answers, skips and ruled-out classes."""
-        self._told.forget(self._positions(nodes))
+        self._told.forget(_positions(self.graph, nodes))
         self._fit = None
 
     def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
         """A label for every node, or for just these."""
-        at = np.arange(self.graph.n_nodes) if nodes is None else self._positions(nodes)
+        at = np.arange(self.graph.n_nodes) if nodes is None else _positions(self.graph, nodes)
         ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
         if not self._told.given:
             return predicting.without_answers(self._told, at, ids)
@@ -152,17 +152,9 @@ class Learner:
         closed = np.fromiter({*self._told.given, *self._told.skipped, *without}, np.int64)
         return Pool(self.graph.n_nodes, self._candidates, np.sort(closed))
 
-    def _positions(self, nodes: Any) -> Array:
-        nodes = nodes.tolist() if hasattr(nodes, "tolist") else nodes
-        nodes = [nodes] if isinstance(nodes, str) or not isinstance(nodes, Iterable) else list(nodes)
-        is_mask = nodes and all(isinstance(node, bool | np.bool_) for node in nodes)
-        if not is_mask or isinstance(self.graph.ids[0], bool):
-            return self.graph.ids.positions(nodes)
-        if len(nodes) != self.graph.n_nodes:
-            raise InputError(
-                f"The mask has {len(nodes):,} values for {self.graph.n_nodes:,} nodes. Give one a node."
-            )
-        return np.flatnonzero(nodes)
+    def __repr__(self) -> str:
+        method = f"{type(self.strategy).__name__}, {type(self.model).__name__}"
+        return f"Learner({method}, {len(self.labels):,} of {self.graph.n_nodes:,} nodes labelled)"
 
     def _round(self, pending: list[int], probabilities: Callable[[Array], Array]) -> Round:
         told = self._told
@@ -207,3 +199,18 @@ class Learner:
             f"{type(self.strategy).__name__} chooses by classes, so it cannot do regression. "
             "Use strategy='doctor-plus', 'doctor' or 'vopt'."
         )
+
+
+def _positions(graph: Graph, nodes: Any) -> Array:
+    """The positions that some ids, one id or a boolean mask stand for."""
+    nodes = nodes.tolist() if hasattr(nodes, "tolist") else nodes
+    several = isinstance(nodes, Iterable) and not isinstance(nodes, str | bytes)
+    if not several or (isinstance(nodes, tuple) and nodes in graph.ids):
+        return graph.ids.positions([nodes])
+    nodes = list(nodes)
+    is_mask = nodes and all(isinstance(node, bool | np.bool_) for node in nodes)
+    if not is_mask or isinstance(graph.ids[0], bool):
+        return graph.ids.positions(nodes)
+    if len(nodes) != graph.n_nodes:
+        raise InputError(f"The mask has {len(nodes):,} values for {graph.n_nodes:,} nodes. Give one a node.")
+    return np.flatnonzero(nodes)

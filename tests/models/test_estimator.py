@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from sklearn.cluster import KMeans
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.linear_model import LogisticRegression, Ridge
 from sklearn.multiclass import OutputCodeClassifier
@@ -50,7 +51,9 @@ def test_weights_decide_between_two_labels_of_a_node(classifier):
 @pytest.mark.parametrize(
     ("model", "message"),
     [
-        (Ridge(), "is a regressor"),
+        (Ridge(), r"no classifier \(regressor"),
+        (KMeans(2), r"no classifier \(clusterer"),
+        (StandardScaler(), r"no classifier \(transformer"),
         (SVC, r"instance: SVC\(\)"),
         (3, "is no model"),
         ("gat", "Choose from: bayes"),

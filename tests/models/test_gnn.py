@@ -123,7 +123,7 @@ import sys
 sys.modules["torch"] = sys.modules["torch_geometric"] = None
 import whichnode as wn
 try:
-    wn.Learner(None, model="gcn")
+    wn.Learner(wn.Graph([[0]]), model="gcn")
 except wn.InputError as error:
     print(error)
 del sys.modules["torch"]

@@ -29,7 +29,7 @@ def as_model(given: Any) -> Model:
         from whichnode.models.gnn.module import Module
 
         return Module(given)
-    if hasattr(given, "fit") and hasattr(given, "predict"):
+    if hasattr(given, "fit") and (hasattr(given, "predict") or hasattr(given, "transform")):
         from whichnode.models.estimator import Estimator
 
         return Estimator(given)

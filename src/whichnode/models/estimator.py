@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone, is_regressor
+from sklearn.base import clone
+from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from whichnode.arrays import Array, row_blocks, softmax
@@ -21,9 +22,11 @@ class Estimator:
     """Trains a fresh copy of `classifier` on Z = Â^hops X, scaled up, so the one given never changes."""
 
     def __init__(self, classifier: Any, *, hops: int = 2) -> None:
-        if hasattr(classifier, "__sklearn_tags__") and is_regressor(classifier):
+        kind = get_tags(classifier).estimator_type if hasattr(classifier, "__sklearn_tags__") else None
+        if kind not in ("classifier", None) or not hasattr(classifier, "predict"):
             raise InputError(
-                f"{type(classifier).__name__} is a regressor, and only classifiers can be the model. "
+                f"{type(classifier).__name__} is no classifier ({kind or 'transformer'}), "
+                "and only a classifier can be the model. "
                 "For regression use model='bayes' or model='sgc'."
             )
         self.classifier, self.hops = classifier, hops

@@ -54,7 +54,7 @@ class Trained(ABC):
         others = [] if device.type == "cpu" else [device]
         # The caller's own random streams are left as they were.
         with torch.random.fork_rng(others, device_type=device.type), torch.enable_grad():
-            (torch.manual_seed if others else torch.default_generator.manual_seed)(seed)
+            (torch.manual_seed if others else torch.default_generator.manual_seed)(seed % 2**64)
             network = self.network(graph, labels)
             optimiser = torch.optim.Adam(
                 network.parameters, self.rate, weight_decay=self.weight_decay, fused=True
