@@ -58,6 +58,7 @@ function drawDesk() {
   buttons.find((button) => button.dataset.label === focused)?.focus();
   buttons[selected]?.scrollIntoView({ block: "nearest" });
   byId("choices").classList.toggle("many", classes.size > 12);
+  byId("choices").style.setProperty("--letters", Math.max(0, ...buttons.map((button) => button.querySelector("bdi").textContent.length)));
   box.placeholder = box.ariaLabel = regression ? "Type a number ↵"
     : !classes.size ? "Type the first class ↵"
     : typing || !hasKeyboard ? "Find or add a class" : "Press / to find or add a class";

@@ -40,13 +40,13 @@ function estimate({ accuracy, error, audited, notes }) {
     html("button", { onclick: auditMore }, `Audit ${AUDIT_MORE} nodes now`));
 }
 
-function advice({ advice: { stop, reason }, relies_on }) {
+function advice({ advice: { stop, reason }, labelled, relies_on }) {
   const [verdict, ...detail] = reason.split(": ");
   const rest = detail.join(": ");
   return panel("advice", "Can I stop?",
     figure(stop && "✓ ", verdict.replace(/\.$/, "")),
     html("p", {}, rest.charAt(0).toUpperCase() + rest.slice(1)),
-    muted(`The model relies on ${relies_on}.`));
+    labelled > 0 && muted(`The model relies on ${relies_on}.`));
 }
 
 /** The answers of each class, and its share of the map's sample once that is there. */
