@@ -47,7 +47,9 @@ def _benchmark(name: str, downloads: Path) -> Case:
         with redirect_stdout(sys.stderr):
             data, test = _arxiv(downloads) if name == "ogbn-arxiv" else _geometric(name, downloads)
     except ImportError as error:
-        raise InputError("Benchmarks by name need the gnn extra: pip install 'whichnode[gnn]'.") from error
+        raise InputError(
+            'Benchmarks by name need the gnn extra. In a clone, run: pip install ".[gnn]"'
+        ) from error
     except Exception as error:  # the loaders raise whatever their HTTP client or archive reader does
         raise InputError(
             f"{name} could not be fetched into {downloads} ({error}). "

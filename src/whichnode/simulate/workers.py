@@ -41,7 +41,9 @@ def on_cluster(tasks: Sequence[tuple[Case, Job]], address: str) -> Iterator[tupl
     try:
         from distributed import Client, as_completed
     except ImportError as error:
-        raise InputError("A cluster needs the cluster extra: pip install 'whichnode[cluster]'.") from error
+        raise InputError(
+            'A cluster needs the cluster extra. In a clone, run: pip install ".[cluster]"'
+        ) from error
     try:
         client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
