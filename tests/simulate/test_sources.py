@@ -67,5 +67,5 @@ def test_a_failed_download_names_the_remedy(tmp_path, monkeypatch):
 
 def test_without_the_extra_the_message_says_how_to_install_it(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch_geometric.datasets", None)
-    with pytest.raises(InputError, match=r"whichnode\[gnn\]"):
+    with pytest.raises(InputError, match=r'pip install "\.\[gnn\]"'):
         load_case("cora", tmp_path)
