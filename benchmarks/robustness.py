@@ -1,4 +1,4 @@
-"""The default where projects differ from benchmarks: useless sources, rare classes, mistakes, large batches."""
+"""The default on useless sources, long graphs, rare classes, wrong answers, large batches and budgets."""
 
 from dataclasses import replace
 

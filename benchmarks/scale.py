@@ -95,19 +95,19 @@ def measure(sizes, strategies=("doctor-plus",), mode=None, product=False):
 def growth():
     small, few, _ = measure((100_000, 1_000_000, 100, 10))
     large, many, _ = measure((1_000_000, 10_000_000, 100, 10))
-    return {
-        "growth": f"{table(HEADER, small + large)}\n\nTen times the nodes take {many[0] / few[0]:.1f} times as long."
-    }
+    remark = f"Ten times the nodes take {many[0] / few[0]:.1f} times as long."
+    return {"growth": f"{table(HEADER, small + large)}\n\n{remark}"}
 
 
 def products():
     lines, (first, _, round, *_), product = measure((2_400_000, 62_000_000, 100, 47), product=True)
     data = load("ogbn_arxiv")
     arxiv = default_round_time(Graph(data.graph.adjacency, arxiv_features()), data.truth, data.pool[:400], 20)
-    return {
-        "products": f"{table(HEADER, lines)}\n\nThe first batch takes as long as {first / product:.1f} SciPy products "
-        f"of Â with the features ({shown(product)} each), and a round {round / arxiv:.1f} times one on ogbn-arxiv."
-    }
+    remark = (
+        f"The first batch takes as long as {first / product:.1f} SciPy products of Â with the features "
+        f"({shown(product)} each), and a round {round / arxiv:.1f} times one on ogbn-arxiv."
+    )
+    return {"products": f"{table(HEADER, lines)}\n\n{remark}"}
 
 
 def reddit():
@@ -119,7 +119,7 @@ def beyond():
 
 
 def kernels():
-    """The sparse product beside the speed of memory, and the dense one beside that of a large square product."""
+    """The sparse product beside the speed of memory, and the dense one beside a large square product."""
     adjacency = planted(1_000_000, 10_000_000, 1, 10)[0]
     rows, square = (np.ones(shape, np.float32) for shape in ((1_000_000, 128), (4096, 4096)))
     ones = np.ones(len(rows))

@@ -9,6 +9,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
+from threadpoolctl import ThreadpoolController
 
 from benchmarks.data import load
 from benchmarks.generated import noisy_features
@@ -57,6 +58,7 @@ class MarginSampling:
     """scikit-learn's logistic regression on Â²X, which is worked out beforehand."""
 
     def __init__(self, graph):
+        self._threads = ThreadpoolController()
         self._rows = Smoothed(graph).rows(np.arange(graph.n_nodes))
 
     def start(self, nodes, labels, pool):
@@ -66,7 +68,8 @@ class MarginSampling:
         self._nodes, self._labels = np.append(self._nodes, nodes), np.append(self._labels, labels)
 
     def ask(self, n):
-        model = LogisticRegression(C=30).fit(self._rows[self._nodes], self._labels)
+        with self._threads.limit(limits=1):  # a fit this small is quicker on one
+            model = LogisticRegression(C=30).fit(self._rows[self._nodes], self._labels)
         gaps = margin(model.predict_proba(self._rows))
         gaps[self._nodes] = np.inf
         return np.argpartition(gaps, n)[:n]

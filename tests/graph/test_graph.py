@@ -72,6 +72,13 @@ def test_a_stored_graph_is_the_same_graph(name, tmp_path):
     np.testing.assert_array_equal(stored.described, graph.described)
 
 
+def test_times_stay_times_as_ids():
+    days = np.array(["2024-01-01", "2024-01-02"], "datetime64[ns]")
+    ids = Graph(np.eye(2), ids=days).ids
+    assert isinstance(ids[0], np.datetime64)
+    assert ids.find(days[1]) == 1
+
+
 def test_a_graph_reaches_a_worker_without_its_cache():
     graph = ring(5)
     graph.cache.get("key", lambda: "first")

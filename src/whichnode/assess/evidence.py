@@ -10,7 +10,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.learner import Learner
 from whichnode.models import Regressor
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import BayesFit, shared_fit
 from whichnode.strategies import Pool
 
 SAMPLE = 2_000
@@ -41,7 +41,7 @@ class Evidence:
 
     @cached_property
     def fit(self) -> BayesFit:
-        return BayesFit(self.graph, self.labels)
+        return shared_fit(self.graph, self.labels)
 
     @cached_property
     def rows(self) -> Array:

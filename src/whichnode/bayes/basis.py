@@ -9,7 +9,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 
-VERSION = 3  # part of the cache key: raise it with any change to what is stored
+VERSION = 1  # part of the cache key: raise it with any change to what is stored
 BYTE = 127  # entries lie in [−1, 1], and are stored as multiples of 1/127
 
 

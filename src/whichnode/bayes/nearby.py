@@ -16,7 +16,7 @@ class Nearby:
     """
 
     def __init__(self, graph: Graph, answered: Array, strength: float) -> None:
-        self._graph, self._answered, self._strength = graph, answered, strength
+        self._component_of, self._answered, self._strength = graph.components, answered, strength
         self._components = graph.components[answered]
         data, indices, starts = graph.csr
         counts = starts[answered + 1] - starts[answered]
@@ -32,7 +32,7 @@ class Nearby:
         """S[nodes] · values."""
         sizes = _sums(self._components, np.ones((len(values), 1)), self._components)
         means = values / (sizes + COMPONENT_DOUBT)
-        shared = _sums(self._components, means, self._graph.components[nodes])
+        shared = _sums(self._components, means, self._component_of[nodes])
         return np.asarray(self._strength * (shared + self._linked(values, nodes)))
 
     def from_others(self, values: Array) -> Array:
@@ -43,7 +43,7 @@ class Nearby:
 
     def row(self, node: int) -> Array:
         """S[node]."""
-        members = self._components == self._graph.components[node]
+        members = self._components == self._component_of[node]
         linked = np.bincount(self._givers, self._links * (self._takers == node), len(members))
         return np.asarray(self._strength * (members / (members.sum() + COMPONENT_DOUBT) + linked))
 

@@ -22,14 +22,14 @@ class Cache:
     def __init__(self, folder: Path | None = None) -> None:
         self.folder = folder
         self._held: dict[str, Any] = {}
-        self._lock = threading.RLock()
+        self._locks: dict[str, threading.Lock] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Cache, (self.folder,)  # a worker process builds its own
 
     def get(self, key: str, compute: Callable[[], T]) -> T:
         if key not in self._held:
-            with self._lock:
+            with self._locks.setdefault(key, threading.Lock()):
                 if key not in self._held:
                     self._held[key] = compute()
         return cast(T, self._held[key])

@@ -16,7 +16,16 @@ Id: TypeAlias = Hashable
 
 def plain(value: Any) -> Any:
     """The Python value of a NumPy or torch scalar; anything else as it is."""
-    return value.item() if getattr(value, "ndim", None) == 0 else value
+    return value.item() if getattr(value, "ndim", None) == 0 and not _holds_times(value) else value
+
+
+def _listed(values: Iterable[Any]) -> list[Any]:
+    return values.tolist() if hasattr(values, "tolist") and not _holds_times(values) else list(values)
+
+
+def _holds_times(values: Any) -> bool:
+    """NumPy would turn times in nanoseconds into integers."""
+    return getattr(getattr(values, "dtype", None), "kind", None) in ("m", "M")
 
 
 class Ids(Sequence[Any]):
@@ -30,7 +39,7 @@ class Ids(Sequence[Any]):
         if values is None:
             return cls(range(n_nodes))
         given = values if isinstance(values, Ids) else None
-        ids = given or cls(values.tolist() if hasattr(values, "tolist") else list(values))
+        ids = given or cls(_listed(values))
         if len(ids) != n_nodes:
             raise InputError(f"There are {len(ids):,} ids for {n_nodes:,} nodes. Give one id a node.")
         if given is None and len(ids._positions) != n_nodes:
@@ -56,7 +65,7 @@ class Ids(Sequence[Any]):
 
     def positions(self, nodes: Iterable[Id]) -> Array:
         """The positions of the nodes; an unknown id is an error."""
-        nodes = nodes.tolist() if hasattr(nodes, "tolist") else list(nodes)
+        nodes = _listed(nodes)
         many_stored = self._order is not None and len(nodes) > len(self) / 100
         found = list(map(self._positions.get if many_stored else self.find, nodes))
         if None in found:

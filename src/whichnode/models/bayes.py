@@ -14,15 +14,15 @@ from whichnode.graph import Graph
 from whichnode.models.base import Labels
 
 FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
-INDEPENDENCE = 0.7  # one-hot columns are not independent Gaussians, so their evidence is discounted
+INDEPENDENCE = 0.5  # one-hot columns are not independent Gaussians, so their evidence is discounted
 
 
 class Bayes:
     def fit(self, graph: Graph, labels: Labels, seed: int) -> "BayesFit":
-        return BayesFit(graph, labels)
+        return shared_fit(graph, labels)
 
     def regress(self, graph: Graph, labels: Labels, seed: int) -> "BayesFit":
-        return BayesFit(graph, labels)
+        return shared_fit(graph, labels)
 
 
 class BayesFit:
@@ -96,6 +96,15 @@ class BayesFit:
         if self.labels.n_classes < 2:
             return 1.0
         return calibration.fitted_sharpness(self._seen, self.targets, self.noise)
+
+
+def shared_fit(graph: Graph, labels: Labels) -> BayesFit:
+    """The fit to this very `labels` object, which a strategy, a model and an assessment all want in turn."""
+    latest: dict[str, BayesFit] = graph.cache.get("latest fit", dict)
+    fit = latest.get("fit")
+    if fit is None or fit.labels is not labels:
+        fit = latest["fit"] = BayesFit(graph, labels)
+    return fit
 
 
 def _weights(graph: Graph, basis: Basis, labels: Labels) -> Array:

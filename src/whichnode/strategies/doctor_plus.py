@@ -7,7 +7,7 @@ import numpy as np
 from whichnode.arrays import Array, margin, softmax
 from whichnode.bayes.lookahead import LookAhead, greedy_batch
 from whichnode.bayes.posterior import Posterior
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import BayesFit, shared_fit
 from whichnode.strategies.base import Round
 
 SAMPLE, SHORTLIST, PROBES = 2000, 300, 400  # nodes that a stage touches, whatever the graph's size
@@ -20,7 +20,7 @@ class DoctorPlus:
     model = "bayes"
 
     def select(self, round: Round, size: int) -> Array:
-        fit = BayesFit(round.graph, round.labels)
+        fit = shared_fit(round.graph, round.labels)
         # Today's doubts say less about a batch that is large beside the labels in hand.
         sharpness = SHARPNESS * (len(round.labels) + 1) / (len(round.taken) + 1 + size)
         picks = np.empty(0, np.int64)
