@@ -6,6 +6,7 @@ import scipy.sparse as sp
 from whichnode.arrays import Array, Sparse
 from whichnode.graph.blocks import Workshop
 from whichnode.graph.operators import scaled
+from whichnode.progress import track
 
 
 class Diffusion:
@@ -42,7 +43,7 @@ class Diffusion:
                 following[block] = product
 
         current, following = rows, np.empty_like(rows)
-        for _ in range(steps):
+        for _ in track(range(steps), "Spreading over the edges, step"):
             self._shop.map(step, self._parts)
             current, following = following, np.empty_like(rows) if current is rows else current
         return current
