@@ -43,5 +43,12 @@ def test_confidence_follows_how_predictable_the_labels_are():
         answers = np.array([rng.choice(3, p=chances) for chances in softmax(clarity * rows[:, :3])])
         seen, targets = rows[:400], np.eye(3)[answers[:400]] - 1 / 3
         scores = rows[400:] @ np.linalg.lstsq(seen, targets)[0]
+        scores = calibration.balanced(scores, np.bincount(answers[:400]))
         odds = calibration.probabilities(scores, calibration.fitted_sharpness(seen, targets, 1.0))
         assert abs(odds.max(axis=1).mean() - np.mean(odds.argmax(axis=1) == answers[400:])) < 0.06
+
+
+def test_balance_breaks_a_tie_for_the_rarer_class_and_leaves_equal_classes_alone():
+    tied = np.zeros((1, 2))
+    assert calibration.balanced(tied, np.array([30, 3])).argmax() == 1
+    np.testing.assert_array_equal(calibration.balanced(tied, np.array([5, 5])), tied)

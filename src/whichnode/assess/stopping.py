@@ -79,7 +79,7 @@ def next_gain(evidence: Evidence) -> float:
         bought = ((scores - earlier) ** 2).mean() / (spread**2).mean() / 2
     else:
         odds = fit.calibrated(scores)
-        bought = (odds.max(axis=1) - odds[np.arange(len(odds)), earlier.argmax(axis=1)]).mean()
+        bought = (odds.max(axis=1) - odds[np.arange(len(odds)), fit.balanced(earlier).argmax(axis=1)]).mean()
     ahead = now + min(HORIZON, evidence.askable)
     return float(bought * (now**-DECAY - ahead**-DECAY) / (then**-DECAY - now**-DECAY))
 

@@ -8,6 +8,13 @@ from whichnode.bayes.posterior import Posterior, lower_inverse
 RECENT = 400
 PRIOR_SD = 0.5
 SOFTENING = 0.4
+BALANCE = 0.25
+
+
+def balanced(scores: Array, counts: Array) -> Array:
+    """Scores with a lift for the classes that have few answers, which least squares shrinks the most."""
+    lift = ((counts.mean() / counts) ** BALANCE).astype(scores.dtype)
+    return np.asarray((scores + 1 / len(counts)) * lift - 1 / len(counts))
 
 
 def probabilities(scores: Array, sharpness: float) -> Array:
@@ -30,7 +37,8 @@ def forecasts(rows: Array, targets: Array, noise: float, count: int) -> Array:
 def fitted_sharpness(rows: Array, targets: Array, noise: float) -> float:
     """The posterior mean, on a log scale, of the sharpness that explains the recent answers."""
     count = min(RECENT, len(rows) - len(rows) // 10)
-    scores, answers = forecasts(rows, targets, noise, count), targets[-count:].argmax(axis=1)
+    scores = balanced(forecasts(rows, targets, noise, count), (targets > 0).sum(axis=0))
+    answers = targets[-count:].argmax(axis=1)
     offsets = np.linspace(-2.5, 2.5, 41)
     grid = (1.7 + 2.6 * np.log(targets.shape[1])) * np.exp(offsets)
     odds = np.array([probabilities(scores, each)[np.arange(count), answers] for each in grid])

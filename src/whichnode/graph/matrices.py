@@ -47,7 +47,7 @@ def feature_matrix(features: Any, n_nodes: int) -> Matrix | None:
         _compact(sp.csr_array(matrix, copy=True)) if sp.issparse(matrix) else np.ascontiguousarray(matrix)
     )
     values = matrix.data if sp.issparse(matrix) else matrix
-    if np.isfinite(values.sum(dtype=np.float64)):
+    if np.isfinite(np.sum(values, dtype=np.float64)):
         return matrix
     if np.isinf(values).any():
         raise InputError("The features hold an infinite value. Replace it, with NaN if it is unknown.")

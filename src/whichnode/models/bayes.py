@@ -72,7 +72,11 @@ class BayesFit:
 
     def calibrated(self, scores: Array) -> Array:
         """Class probabilities for rows of scores."""
-        return calibration.probabilities(scores, self._sharpness)
+        return calibration.probabilities(self.balanced(scores), self._sharpness)
+
+    def balanced(self, scores: Array) -> Array:
+        """Rows of scores whose largest entry is the predicted class."""
+        return calibration.balanced(scores, np.bincount(self.labels.values))
 
     def moments(self, nodes: Array) -> tuple[Array, Array]:
         centre, unit = _centre_and_unit(self.labels.values)

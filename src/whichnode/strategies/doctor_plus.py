@@ -39,7 +39,7 @@ def _stage(fit: BayesFit, round: Round, size: int, sharpness: float) -> Array:
     nodes = round.pool.sample(SAMPLE, round.rng)
     doubt = np.ones(len(nodes), np.float32)
     if round.labels.n_classes > 1:
-        doubt = (1 - margin(softmax(sharpness * fit.scores(nodes))) + 1e-6) ** DOUBT_POWER
+        doubt = (1 - margin(softmax(sharpness * fit.balanced(fit.scores(nodes)))) + 1e-6) ** DOUBT_POWER
     shortlist = np.argsort(round.rng.exponential(size=len(nodes)) / doubt**2)[:SHORTLIST]
     # The probes are an importance sample of the sum of doubt · φφᵀ.
     chance = np.minimum(doubt * (PROBES / doubt.sum()), 1)

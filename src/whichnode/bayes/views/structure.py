@@ -92,4 +92,4 @@ def roles(adjacency: Sparse, degrees: Array, unit: float) -> Array:
     walks = np.log1p([degrees / unit, adjacency @ (degrees / unit**2).astype(np.float32)], dtype=np.float32).T
     levels = (walks - walks.mean(axis=0, dtype=float)) / np.maximum(walks.std(axis=0, dtype=float), 0.05)
     bins = np.exp(-np.square(levels.astype(np.float32)[:, :, None] - np.linspace(-2, 2, 7, dtype=np.float32)))
-    return bins.reshape(len(degrees), -1)
+    return np.asarray(bins.reshape(len(degrees), -1))
