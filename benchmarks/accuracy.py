@@ -66,7 +66,7 @@ def sources():
 def others():
     """Graphs beyond the eleven, with macro-F1 too."""
     lines = []
-    for name, seeds in {"coauthor_cs": 5, "lastfm_asia": 5, "tolokers": 10, "ogbn_arxiv": 2}.items():
+    for name, seeds in {"coauthor_cs": 5, "lastfm_asia": 5, "tolokers": 10, "ogbn_arxiv": 5}.items():
         cases = [case(name)]
         own = measure(cases, seeds=seeds)
         rivals = measure(cases, ["random", *RIVALS[:3]], "sgc", seeds=seeds)

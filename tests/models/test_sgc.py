@@ -39,7 +39,7 @@ def centred_with_intercept(graph):
 
 def test_smoothed_rows_and_distances_match_dense_products(graph):
     assert_allclose(Smoothed(graph).rows(np.array([7, 3, 7])), smoothed(graph)[[7, 3, 7]], atol=1e-6)
-    assert_allclose(pdist(embedding(graph)), pdist(smoothed(graph)), atol=1e-3)
+    assert_allclose(pdist(embedding(graph)), pdist(smoothed(graph)), atol=5e-3)  # a float32 randomised SVD
 
 
 @pytest.mark.parametrize("weights", [None, np.linspace(0.1, 1, 30)])

@@ -61,5 +61,6 @@ def why_asked(evidence: Evidence, position: int) -> Worth:
 
 def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
     nodes, weights = evidence.labels.nodes, evidence.weights(position)
-    heaviest = [each for each in np.argsort(-np.abs(weights))[: n + 1] if nodes[each] != position][:n]
+    # A negative weight only corrects for an overlap between answers, so those come last.
+    heaviest = [each for each in np.argsort(-weights)[: n + 1] if nodes[each] != position][:n]
     return [Influence(*evidence.answer(int(each)), float(weights[each])) for each in heaviest]
