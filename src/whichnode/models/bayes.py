@@ -42,8 +42,7 @@ class BayesFit:
         self.noise = float(self._weights[-1])
         self.targets = _targets(labels.values, labels.regression)
         self._seen = self.rows(labels.nodes)
-        belief = 1 if labels.weights is None else np.maximum(labels.weights, 1e-3)
-        self.posterior = Posterior(self._seen, self.noise / belief)
+        self.posterior = Posterior(self._seen, self.noise / np.maximum(labels.beliefs, 1e-3))
         coefficients = self.posterior.mean(self.targets)
         self.nearby = Nearby(graph, labels.nodes, self.reliance.get("edges", 0))
         self._residuals = self.targets - self._seen @ coefficients
