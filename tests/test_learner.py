@@ -362,3 +362,27 @@ def test_a_quantity_may_be_a_decimal():
     learner = Learner(ring(6), task="regression")
     learner.tell({0: Decimal("1.5"), 3: np.float32(4)})
     assert learner.predict([0, 3]).labels.tolist() == [1.5, 4]
+
+
+def test_a_copy_shares_the_fit_until_one_of_them_is_told_more():
+    learner = Learner(GRAPH, "random", model := Fixed())
+    learner.tell({0: "a", 1: "b"})
+    learner.rule_out({5: "a"})
+    twin = learner.copy()
+    assert twin.predict().labels.tolist() == learner.predict().labels.tolist()
+    assert len(model.shown) == 1
+    twin.tell({2: "c"})
+    twin.skip([3])
+    twin.rule_out({5: "b"})
+    assert twin.predict().classes == ["a", "b", "c"]
+    assert (learner.answers, len(learner.pool()), learner.guess(5)) == ({0: "a", 1: "b"}, 118, "b")
+    assert len(model.shown) == 2
+
+
+def test_it_remembers_which_answers_were_its_own_picks():
+    learner = Learner(GRAPH, candidates=range(10, 120))
+    learner.tell({0: "a", 1: "b"}, picked=[1])
+    learner.tell(dict.fromkeys([*learner.ask(2), 2], "a"))
+    assert learner.labels.picked.tolist() == [False, True, True, True, False]
+    learner.tell({}, picked=[0])
+    assert learner.labels.picked[0]

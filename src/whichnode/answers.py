@@ -2,10 +2,11 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
+from copy import copy
 from decimal import Decimal
 from functools import cached_property
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -21,6 +22,7 @@ class Answers:
 
     Attributes:
         given: {position: label}, oldest first. It changes only through `add` and `forget`.
+        picks: The positions that the strategy chose, answered or not.
         ruled_out: {position: the classes that the node is not}.
     """
 
@@ -31,14 +33,23 @@ class Answers:
         # The distinct values of a partly filled column include its gap.
         self._declared = list(filter(_is_class, map(plain, () if classes is None else classes)))
         self.given: dict[int, Any] = {}
+        self.picks: set[int] = set()
         self.skipped: set[int] = set()
         self.ruled_out: dict[int, set[Any]] = {}
 
-    def add(self, answers: Mapping[Any, Any]) -> bool:
+    def copy(self) -> Self:
+        twin = copy(self)
+        twin.given, twin.picks, twin.skipped = self.given.copy(), self.picks.copy(), self.skipped.copy()
+        twin.ruled_out = {position: denied.copy() for position, denied in self.ruled_out.items()}
+        twin.labels = self.labels  # a fit is found again by this very object
+        return twin
+
+    def add(self, answers: Mapping[Any, Any], picked: Array) -> bool:
         """Take all of {id: label} or, after a mistake, none. Returns whether any was news."""
         by_position = self._by_position(answers)
-        if by_position.items() <= self.given.items():
+        if by_position.items() <= self.given.items() and self.picks.issuperset(picked.tolist()):
             return False
+        self.picks.update(picked.tolist())
         self.given |= by_position
         self.skipped -= by_position.keys()
         self._changed()
@@ -75,8 +86,10 @@ class Answers:
         else:
             numbers = {name: number for number, name in enumerate(self.seen)}
             values = np.fromiter(map(numbers.get, self.given.values()), np.int64)
-        nodes.flags.writeable = values.flags.writeable = False  # every model and strategy gets these
-        return Labels(nodes, values, len(self.seen), self.regression)
+        picked = np.fromiter(map(self.picks.__contains__, self.given), bool)
+        for shared in nodes, values, picked:  # every model and strategy gets these
+            shared.flags.writeable = False
+        return Labels(nodes, values, len(self.seen), self.regression, picked=picked)
 
     def open_denials(self) -> dict[int, list[int]]:
         """For each open node that drew a "no" and has a class left, the class numbers that it is not."""

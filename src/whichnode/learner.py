@@ -1,8 +1,10 @@
 """Ask, tell, predict: the one loop that live work and simulation both run."""
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
+from copy import copy
+from dataclasses import dataclass
 from numbers import Integral
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -18,6 +20,13 @@ from whichnode.strategies import Pool, Round, Strategy, as_strategy
 from whichnode.strategies.base import checked_batch
 
 Task = Literal["classification", "regression"]
+
+
+@dataclass
+class _Slot:
+    """Holds a Fit or a RegressionFit once one is needed, for a learner and all its untouched copies."""
+
+    fit: Any = None
 
 
 class Learner:
@@ -68,7 +77,7 @@ class Learner:
             None if candidates is None else np.unique(_positions(graph, candidates))
         )
         self._told: Answers = Answers(graph, classes, regression=task == "regression")
-        self._fit: Any = None  # a Fit or a RegressionFit, once one is needed
+        self._slot: _Slot = _Slot()
 
     def ask(self, n: int = 1, *, pending: Iterable[Id] = ()) -> list[Any]:
         """The ids of the next `n` nodes to label, or of fewer if the pool runs out.
@@ -80,12 +89,18 @@ class Learner:
         out = sorted(set(_positions(self.graph, pending).tolist()) - self._told.given.keys())
         round = self._round(out, self._seen_probabilities)
         size = min(int(n), len(round.pool))
-        return self.graph.ids.at(checked_batch(self.strategy, round, size)) if size else []
+        batch = checked_batch(self.strategy, round, size).tolist() if size else []
+        self._told.picks.update(batch)
+        return self.graph.ids.at(batch)
 
-    def tell(self, answers: Mapping[Any, Any]) -> None:
-        """Take {id: label} for any nodes, asked or not. A new label for a node replaces its old one."""
-        if self._told.add(answers):
-            self._fit = None
+    def tell(self, answers: Mapping[Any, Any], *, picked: Iterable[Id] = ()) -> None:
+        """Take {id: label} for any nodes, asked or not. A new label for a node replaces its old one.
+
+        The nodes that `ask` returned count as the strategy's own picks. `picked` names more such nodes,
+        for answers that were asked for by an earlier learner.
+        """
+        if self._told.add(answers, _positions(self.graph, picked)):
+            self._slot = _Slot()
 
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
         """Take {id: class} for each "no" to "is this node of that class?". A "yes" is a `tell`.
@@ -94,7 +109,7 @@ class Learner:
         """
         self._told.rule_out(denials)
         if hasattr(self.strategy, "teach"):
-            self._fit = None
+            self._slot = _Slot()
 
     def guess(self, node: Id) -> Any:
         """The node's answer, or else its likeliest class that is not ruled out; None if there is none."""
@@ -115,7 +130,13 @@ class Learner:
     def forget(self, nodes: Iterable[Id]) -> None:
         """Take back the nodes' answers, skips and ruled-out classes."""
         self._told.forget(_positions(self.graph, nodes))
-        self._fit = None
+        self._slot = _Slot()
+
+    def copy(self) -> Self:
+        """An independent learner with the same answers. The two share one fit until either is told more."""
+        twin = copy(self)
+        twin._told = self._told.copy()
+        return twin
 
     def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
         """A label for every node, or for just these."""
@@ -178,12 +199,13 @@ class Learner:
         return np.asarray(self._fitted().probabilities(nodes))
 
     def _fitted(self) -> Any:
-        if self._fit is None:
+        slot = self._slot
+        if slot.fit is None:
             if self.task == "regression" and isinstance(self.model, Regressor):
-                self._fit = self.model.regress(self.graph, self.labels, self.seed)
+                slot.fit = self.model.regress(self.graph, self.labels, self.seed)
             else:
-                self._fit = self.model.fit(self.graph, self._taught(), self.seed)
-        return self._fit
+                slot.fit = self.model.fit(self.graph, self._taught(), self.seed)
+        return slot.fit
 
     def _taught(self) -> Labels:
         """The labels as the strategy weighs them, if it does. It judges by a fit to the plain ones."""

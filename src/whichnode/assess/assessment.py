@@ -35,15 +35,22 @@ class Assessment:
     Args:
         audited: The nodes that were drawn at random, as by `draw_audit`, and answered without a look at
             the prediction. Those that have no answer yet are left out.
+        chances: One value a node, in graph order, in proportion to its chance of having been drawn; 0 for a
+            node that no audit could have drawn. None if all had the same chance.
         worth: The least gain in accuracy for which 20 more labels are worth giving.
     """
 
     def __init__(
-        self, learner: Learner, audited: Iterable[Id] = (), *, worth: float = stopping.WORTH
+        self,
+        learner: Learner,
+        audited: Iterable[Id] = (),
+        *,
+        chances: Array | None = None,
+        worth: float = stopping.WORTH,
     ) -> None:
         self._evidence = Evidence(learner)
         self._unseen = [name for name in learner.classes if name not in self._evidence.classes]
-        self._worth = worth
+        self._chances, self._worth = chances, worth
         drawn = set(learner.graph.ids.positions(audited).tolist())
         self._audit: Array = np.flatnonzero([node in drawn for node in self._evidence.labels.nodes.tolist()])
 

@@ -20,6 +20,7 @@ class Labels:
         regression: Whether the values are quantities.
         weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
             may occur once for each class that it could have.
+        picked: Whether the strategy chose each node itself; None for none of them.
     """
 
     nodes: Array
@@ -27,6 +28,7 @@ class Labels:
     n_classes: int
     regression: bool = False
     weights: Array | None = None
+    picked: Array | None = None
 
     def __len__(self) -> int:
         return len(self.nodes)
