@@ -119,7 +119,7 @@ def test_row_names_without_a_header_get_a_column(write):
         ("t.csv", "", "is empty"),
         ("t.csv", "# nothing\n", "only comments"),
         ("t.csv", "id,text\na,x\nb,tea, green\nc,y\n", "line 3: there are 3 cells"),
-        ("t.csv.gz", gzip.compress(CLEAN.encode())[:-9], "cannot be read"),
+        ("t.csv.gz", gzip.compress(CLEAN.encode(), mtime=0)[:-9], "cannot be read"),
         ("t.xlsx", "not a workbook", "cannot be read"),
         ("t.parquet", "PAR1 and no more", "cannot be read"),
         ("t.jsonl", '{"id": 1}\n\n{"id": \n', "line 4: this is not valid JSON"),

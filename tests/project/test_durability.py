@@ -100,7 +100,6 @@ def test_a_kill_at_any_step_of_a_build_leaves_the_old_state_or_the_new(tmp_path,
         process, _ = workers.start(workers.die_at_step, folder, job, step)
         process.join()
         if job == "init" and not (folder / "project.sqlite").exists():
-            assert folder.exists() == bool(inside)
             outcomes.add("old")
             workers.build(folder, job)
         with Project(folder) as project:

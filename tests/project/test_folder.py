@@ -128,7 +128,7 @@ def test_an_update_keeps_every_answer_and_reaches_a_project_that_is_open(project
     assert project.tell({"n119": "a"}).corrected == 1
     project.update(graph)
     assert project.learner().answers == {"n0": "a", "n1": "b", "n119": "a"}
-    assert [len(list((project.folder / part).iterdir())) for part in ("graphs", "cache")] == [1, 1]
+    assert [len(list((project.folder / part).iterdir())) for part in ("graphs", "cache")] == [3, 1]
 
 
 @pytest.mark.parametrize("name", awkward())

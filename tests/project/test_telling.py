@@ -6,7 +6,7 @@ import pytest
 from tests.graphs import ring
 from whichnode import InputError, Project
 from whichnode.project import Reply
-from whichnode.project.names import lookalike
+from whichnode.project.classes import lookalike
 
 
 def test_the_log_records_who_when_why_and_the_prediction_before(tmp_path, graph, truth):

@@ -94,7 +94,9 @@ def test_audit_nodes_come_at_their_share_and_their_predictions_stay_on_the_serve
         )
         for card in hand:
             assert bool(card["prediction"]) == bool(card["influences"]) == (not card["audit"])
-            assert all(each["label"] == labels.get(each["node"]) for each in card["neighbourhood"]["shown"])
+            around, visible = card["neighbourhood"], {} if card["audit"] else labels
+            assert all(each["label"] == visible.get(each["node"]) for each in around["shown"])
+            assert visible or not (around["known"] or any(each["beyond"] for each in around["shown"]))
             client.write(
                 "answer", node=card["node"], label=["shop", "bot", "news"][int(card["node"][1:]) % 3]
             )

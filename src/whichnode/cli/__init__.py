@@ -1,15 +1,17 @@
 """The command line. It only parses, calls and prints."""
 
 import errno
+import io
 import os
 import sys
+import warnings
 from collections.abc import Iterable
 from importlib import import_module
 
 import typer
 
 import whichnode
-from whichnode.errors import InputError
+from whichnode.errors import InputError, Notice
 
 # name: "module:function". A module is imported only when its command runs, or for the overall help.
 COMMANDS = {
@@ -25,6 +27,7 @@ COMMANDS = {
     "skip": "revising:skip",
     "restore": "revising:restore",
     "correct": "revising:correct",
+    "confirm": "revising:confirm",
     "undo": "revising:undo",
     "classes": "revising:classes",
     "release": "labelling:release",
@@ -56,9 +59,13 @@ def application(names: Iterable[str]) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     named = [name for name in arguments[:1] if name in COMMANDS]
+    if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe would get a code page
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:
-            application(named or COMMANDS)(arguments, prog_name="whichnode")
+            with warnings.catch_warnings(action="always", category=Notice):
+                warnings.showwarning = _show_warning
+                application(named or COMMANDS)(arguments, prog_name="whichnode")
         finally:
             sys.stdout.flush()
     except InputError as error:
@@ -70,6 +77,10 @@ def main(arguments: list[str] | None = None) -> None:
         sys.exit(1 if error.errno == errno.EPIPE else f"Error: {where}{error.strerror or error}.")
     except MemoryError:
         sys.exit("Error: this machine ran out of memory. Use a smaller graph or a larger machine.")
+
+
+def _show_warning(message: Warning | str, category: type[Warning], *_: object, **__: object) -> None:
+    print(f"{category.__name__}: {message}", file=sys.stderr)
 
 
 def _show_version(wanted: bool) -> None:

@@ -7,7 +7,6 @@ import typer
 
 from whichnode.cli.common import Folder, Output, note, some, tally
 from whichnode.cli.trust import status_lines
-from whichnode.io.sheets import write_sheet
 from whichnode.io.table import counted
 from whichnode.project import Event, Project
 
@@ -42,8 +41,16 @@ def predict(
         note(f"Wrote {counted(len(prediction.ids), 'node')} to {output}: {tally(counts)}.")
 
 
-def export(folder: Folder, output: Output = None) -> None:
+def export(
+    folder: Folder,
+    output: Output = None,
+    rescue: Annotated[bool, typer.Option("--rescue", help="Save what is whole in a damaged log.")] = False,
+) -> None:
     """Write every standing answer and skip, with who gave it, when and why."""
+    if rescue:
+        written, lost = Project.rescue(folder, output)
+        note(f"Rescued {counted(written, 'row')}. The log has {counted(lost, 'damaged event')}.")
+        return
     written = Project(folder).write_answers(output)
     if output:
         note(f"Wrote {counted(written, 'row')} to {output}.")
@@ -55,8 +62,8 @@ def history(
     output: Output = None,
 ) -> None:
     """List who did what and when, oldest first."""
-    events = Project(folder).history()
-    undone = {event.target for event in events}
+    project = Project(folder)
+    events, undone = project.history(), project.undone()
     changes = {event.id: event.change for event in events}
 
     def remark(event: Event) -> str:
@@ -70,7 +77,7 @@ def history(
         for event in events
         if node in (None, event.node)
     ]
-    write_sheet(("change", "when", "who", "what", "id", "label", "reason", "note"), rows, output)
+    project.write_table(("change", "when", "who", "what", "id", "label", "reason", "note"), rows, output)
 
 
 def conflicts(folder: Folder, output: Output = None) -> None:
@@ -78,7 +85,7 @@ def conflicts(folder: Folder, output: Output = None) -> None:
     project = Project(folder)
     disputes, labels = project.conflicts(), project.labels()
     rows = [(node, a.label, a.who, a.at, labels.get(node)) for node in disputes for a in disputes[node]]
-    write_sheet(("id", "label", "who", "when", "majority"), rows, output)
+    project.write_table(("id", "label", "who", "when", "majority"), rows, output)
     note(counted(len(disputes), "conflict") + (". `whichnode correct` settles one." if disputes else "."))
 
 

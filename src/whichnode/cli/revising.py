@@ -36,6 +36,14 @@ def correct(
     report(Project(folder).correct({node: label}, who=who))
 
 
+def confirm(
+    folder: Folder, nodes: Annotated[list[str], typer.Argument(metavar="ID...")], who: Who = None
+) -> None:
+    """Say that these nodes' labels are right, so that they are no suspects."""
+    Project(folder).confirm(nodes, who=who)
+    note(f"Confirmed {counted(len(set(nodes)), 'label')}.")
+
+
 def undo(
     folder: Folder,
     change: Annotated[
@@ -44,7 +52,7 @@ def undo(
     node: Annotated[str | None, typer.Option(metavar="ID", help="Only what was said of this node.")] = None,
     who: Who = None,
 ) -> None:
-    """Take back your last tell, skip, correction or change of classes."""
+    """Take back your last change: a tell, skip, correction, change of classes or update."""
     undone = Project(folder).undo(who=who, node=node, change=change)
     note(f"Undid {undone[0].who}'s change {undone[0].change}: {some([*map(_described, undone)])}.")
 
@@ -74,6 +82,8 @@ def classes(
 
 
 def _described(event: Event) -> str:
-    if event.node is None:
-        return " ".join([event.kind, str(event.label), *(f"to {name}" for name in event.details.values())])
-    return f"skip {event.node}" if event.label is None else f"{event.node} = {event.label}"
+    if event.kind in ("answer", "correct"):
+        return f"{event.node} = {event.label}"
+    target = event.detail and event.details.get("to")
+    kind = "restore" if event.reason == "restore" else event.kind
+    return " ".join(filter(None, [kind, event.node or event.label, target and f"to {target}"]))

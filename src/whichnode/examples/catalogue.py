@@ -90,7 +90,7 @@ def fill_in(sheet: Path, folder: Path) -> int:
     columns = [table.texts(at) for at in range(len(table.names))]
     if table.names[:2] != ["id", "label"] or not truth.keys() >= set(columns[0]):
         raise InputError(f"{sheet} is no batch of this catalogue. Write one with `whichnode ask -o {sheet}`.")
-    columns[1] = [truth[node] for node in columns[0]]
+    columns[1] = [label or truth[node] for node, label in zip(*columns[:2], strict=True)]
     write_sheet(table.names, zip(*columns, strict=True), sheet)
     return len(table)
 

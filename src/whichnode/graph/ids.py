@@ -33,6 +33,7 @@ class Ids(Sequence[Any]):
 
     def __init__(self, values: Sequence[Any], order: Array | None = None) -> None:
         self._values, self._order = values, order
+        self._searched: dict[str, int | None] = {}
 
     @classmethod
     def checked(cls, values: Iterable[Id] | None, n_nodes: int) -> "Ids":
@@ -56,12 +57,21 @@ class Ids(Sequence[Any]):
         node = plain(node)
         if isinstance(self._values, range):
             return int(node) if isinstance(node, int | float) and node in self._values else None
-        if self._order is None or "_positions" in vars(self):
+        # After that many searches, reading all the stored ids is cheaper than going on.
+        if self._order is None or "_positions" in vars(self) or len(self._searched) > len(self) / 100:
             return self._positions.get(node)
         if not isinstance(node, str):
             return None
-        rank = bisect_left(self._order, node, key=self._values.__getitem__)
-        return int(self._order[rank]) if rank < len(self) and self[self._order[rank]] == node else None
+        if node not in self._searched:
+            rank = bisect_left(self._order, node, key=self._values.__getitem__)
+            found = rank < len(self) and self[self._order[rank]] == node
+            self._searched[node] = int(self._order[rank]) if found else None
+        return self._searched[node]
+
+    @property
+    def texts(self) -> Sequence[str]:
+        """The ids as text, in graph order."""
+        return self._values if self._order is not None else [str(node) for node in self._values]
 
     def positions(self, nodes: Iterable[Id]) -> Array:
         """The positions of the nodes; an unknown id is an error."""

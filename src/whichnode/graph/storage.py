@@ -1,11 +1,14 @@
 """A graph as a folder of plain arrays, which opens at once whatever its size."""
 
+import hashlib
 import json
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
 
 from whichnode.arrays import Array, Matrix, Sparse
+from whichnode.graph import checksums
 from whichnode.graph.cache import Cache
 from whichnode.graph.graph import Graph
 from whichnode.graph.ids import Ids
@@ -14,8 +17,8 @@ from whichnode.graph.texts import Texts
 CSR_PARTS = ("data", "indices", "indptr")
 
 
-def save_graph(graph: Graph, folder: Path) -> None:
-    """Write the graph into a new folder. Ids are stored as text."""
+def save_graph(graph: Graph, folder: Path, cache: Path | None = None) -> dict[str, int]:
+    """Write the graph into a new folder, with its ids as text. Returns each file's checksum."""
     ids = [str(node) for node in graph.ids]
     arrays = {"ids.order": np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)}
     texts = {"ids": ids} | {f"column{number}": text for number, text in enumerate(graph.columns.values())}
@@ -32,23 +35,37 @@ def save_graph(graph: Graph, folder: Path) -> None:
         np.save(folder / f"{name}.npy", array, allow_pickle=False)
     sizes = {"nodes": graph.n_nodes, "edges": graph.n_edges, "features": graph.n_features}
     (folder / "graph.json").write_text(
-        json.dumps(sizes | {"columns": list(graph.columns), "scaled": graph.scaled})
+        json.dumps(sizes | {"columns": list(graph.columns), "scaled": graph.scaled}), "utf-8"
     )
+    files = ["graph.json", *(f"{name}.npy" for name in arrays)]
+    return {name: checksums.sealed(folder / name, cache) for name in files}
 
 
 class StoredGraph(Graph):
-    """A graph that `save_graph` wrote. Its files are mapped, and read only as far as they are used."""
+    """A graph that `save_graph` wrote. Its large files are mapped, and read only as far as they are used.
 
-    def __init__(self, folder: Path, cache: Path | None = None) -> None:
+    A file that differs from its entry in `sums` is a ValueError. Without them, any file will do.
+    """
+
+    def __init__(
+        self, folder: Path, cache: Path | None = None, sums: Mapping[str, int] | None = None
+    ) -> None:
+        if sums is None:
+            files = [folder / "graph.json", *folder.glob("[a-z]*.npy")]
+            sums = {file.name: checksums.sealed(file, cache) for file in files}
+        else:
+            for name, expected in sums.items():
+                checksums.verify(folder / name, expected, cache)
+        self.checksums = dict(sums)
         summary = json.loads((folder / "graph.json").read_bytes())
         self.n_nodes, self.n_edges, self.n_features = (summary[key] for key in ("nodes", "edges", "features"))
-        self._arrays = {file.stem: np.asarray(np.load(file, mmap_mode="r")) for file in folder.glob("*.npy")}
+        self._arrays = {name[:-4]: checksums.load(folder / name) for name in sums if name.endswith(".npy")}
         self.scaled = summary.get("scaled", False)
         self.ids = Ids(self._texts("ids"), self._arrays["ids.order"])
         self.columns = {
             name: self._texts(f"column{number}") for number, name in enumerate(summary["columns"])
         }
-        self.cache = Cache(cache)
+        self.cache = Cache(cache, hashlib.sha256(json.dumps(sorted(sums.items())).encode()).hexdigest())
 
     @property
     def adjacency(self) -> Sparse:

@@ -17,9 +17,10 @@ from whichnode.io.limits import check_limit
 from whichnode.io.numbers import exact_numbers, is_gap
 from whichnode.io.sheets import unguard
 from whichnode.io.sources import JSON, read_table
-from whichnode.io.table import Table, listed
+from whichnode.io.table import Table, counted, listed
 
 SKIPS = ("?", "skip")
+_GUESSED = ("model", "none")  # sources of a prediction
 _EMPTY = ("", "nan", "NaN", "<NA>")  # a frame's empty cells, once it has turned them into text
 
 
@@ -35,11 +36,15 @@ class Answer:
 
 
 class Answers(list[Answer]):
-    """The rows that have an answer. `open` counts those with an empty label."""
+    """The rows that have an answer. `open` counts those with an empty label.
+
+    In an export of a project's answers, `audited` holds the nodes that an audit drew.
+    """
 
     def __init__(self, rows: Iterable[Answer] = (), open: int = 0, notices: Iterable[str] = ()) -> None:
         super().__init__(rows)
         self.open, self.notices = open, list(notices)
+        self.audited: set[str] = set()
 
 
 def read_answers(
@@ -49,6 +54,7 @@ def read_answers(
     asked: Iterable[str] = (),
     classes: Iterable[str] = (),
     regression: bool = False,
+    own_columns: Iterable[str] = (),
     id_column: str | None = None,
     label_column: str | None = None,
     encoding: str | None = None,
@@ -62,23 +68,20 @@ def read_answers(
         asked: The ids of the open questions, which expose a changed id that happens to be another node's.
         classes: The known classes, whose spelling a label takes if it differs only in case or spacing.
         regression: Whether labels are numbers.
+        own_columns: The names of the nodes' columns, which a sheet may hold beside the answers.
     """
     table = _table(File(source, encoding) if is_location(source) else source, sheet)
     if table.header == "doubtful" and ids is not None and table.names[0] in ids:
         table = table.headerless()
     if not table.names:
         return Answers()
-    if table.names[2:4] in (["confidence", "source"], ["spread", "source"]) and "model" in table.texts(3):
-        raise InputError(
-            f"{table.name} holds the model's predictions, which would be saved as people's answers. "
-            "Keep only the rows that you checked, and delete the source column."
-        )
     id_at, label_at = _columns(table, id_column, label_column, ids or ())
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     spell = Spellings(classes)
     skipped = _skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
+    _refuse_predictions(table, given, own_columns)
     labels = _quantities(table, given) if regression else _classes(table, given, spell)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
     answers: dict[tuple[str, str], Answer] = {}
@@ -94,7 +97,29 @@ def read_answers(
                 f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
                 f"{table.unit} {earlier.line}. Keep one of the two."
             )
-    return Answers(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
+    found = Answers(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
+    if "reason" in table.names:
+        reasons = table.texts(table.names.index("reason"))
+        found.audited = {unguard(nodes[row]) for row in labels if reasons[row] == "audit"}
+    return found
+
+
+def _refuse_predictions(table: Table, answered: Collection[int], own_columns: Iterable[str]) -> None:
+    """The source column of a predictions file shows its guesses, whatever else was done to the file."""
+    if (column := first_named(table.names, ["source"])) is None:
+        return
+    sources = [source.casefold() for source in table.texts(column)]
+    beside_ours = bool({"confidence", "spread"} & {*table.names})
+    if not {*sources} <= {"", "human", *_GUESSED} or (
+        "source" in map(name_key, own_columns) and not beside_ours
+    ):
+        return
+    if guessed := [row for row in answered if sources[row] in _GUESSED]:
+        raise InputError(
+            f"{table.where(guessed[0])} and {counted(len(guessed) - 1, 'other row')} hold the model's "
+            "predictions, which would be saved as people's answers. Keep only the rows that you checked, "
+            "and set their source to human."
+        )
 
 
 def _table(source: Any, sheet: str | None) -> Table:
@@ -168,4 +193,11 @@ def _classes(table: Table, written: dict[int, str], spell: Spellings) -> dict[in
         )
     spell.learn(Counter(written.values()))
     check_limit("classes", len(spell), f"With {table.name}, the project")
-    return {row: spell(label) for row, label in written.items()}
+    labels = {}
+    for row, label in written.items():
+        try:
+            labels[row] = spell(label)
+        except InputError as error:
+            raise InputError(f"{table.where(row)}: {error}") from None
+    table.notices += spell.notices(table.name)
+    return labels

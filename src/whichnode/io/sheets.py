@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 _FORMULA = re.compile(r"(?:^|(?<=[;\n]))(?='*(?: *[-=+@＝＋－＠]|[\t\r](?!\n)))")
 _GUARD = re.compile(_FORMULA.pattern + "'")
 _PLAIN_NUMBER = re.compile(r"-\d+(\.\d+)?(e[-+]?\d+)?")
-_OWN_COLUMNS = ("id", "label", "skipped", "who")
-_WORKBOOK_ROWS = 1_048_576
+_OWN_COLUMNS = ("id", "label", "skipped", "who", "source")
+_WORKBOOK_ROWS, _CELL = 1_048_576, 32_767
+_CUT = " […cut: a workbook's cell holds no more]"
 _OTHER_FORMATS = ".sqlite .db .parquet .xls .xlsm .ods .gz .bz2 .xz .zip .npy .npz .graphml .gexf .pdf"
 
 
@@ -90,15 +91,25 @@ def replacing(location: Location) -> Iterator[IO[bytes]]:
     path = path if in_place else path.resolve()
     draft = path if in_place else path.with_name(f".{uuid4().hex}.part")
     try:
-        with draft.open("wb") as file:
-            yield file
-        if not in_place:
-            draft.replace(path)
-    except OSError as error:
-        raise InputError(f"Cannot write {location}: {error.strerror}. Choose another place.") from error
+        with writing(location):
+            with draft.open("wb") as file:
+                yield file
+            if not in_place:
+                draft.replace(path)
     finally:
         if not in_place and draft.exists():
             draft.unlink()
+
+
+@contextmanager
+def writing(location: Location) -> Iterator[None]:
+    """Turn a failure to write or move the file into a message."""
+    try:
+        yield
+    except OSError as error:
+        locked = isinstance(error, PermissionError)  # as Windows says of a sheet that is open in Excel
+        remedy = "Close it if it is open, or choose another place" if locked else "Choose another place"
+        raise InputError(f"Cannot write {location}: {error.strerror}. {remedy}.") from error
 
 
 def _plain(value: Any) -> Any:
@@ -121,7 +132,8 @@ def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Seque
     """Text is stored as text, so no id is ever turned into a number or a date."""
     from xlsxwriter import Workbook
 
-    with Workbook(file, {"in_memory": True, "nan_inf_to_errors": True}) as book:
+    whole = io.BytesIO()  # a failure in the middle of a zip file would be reported twice, as a traceback
+    with Workbook(whole, {"in_memory": True, "nan_inf_to_errors": True}) as book:
         sheet, text = book.add_worksheet(), book.add_format({"num_format": "@"})
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, len(header) - 1, 22)
@@ -132,6 +144,8 @@ def _write_workbook(file: IO[bytes], header: Sequence[str], rows: Iterable[Seque
                 )
             for column, cell in enumerate(row):
                 if isinstance(cell, str):
-                    sheet.write_string(number, column, cell, text)
+                    shown = cell if len(cell) <= _CELL else cell[: _CELL - len(_CUT)] + _CUT
+                    sheet.write_string(number, column, shown, text)
                 elif cell is not None:
                     sheet.write(number, column, _plain(cell) if hasattr(cell, "item") else cell)
+    file.write(whole.getbuffer())

@@ -36,17 +36,16 @@ def create(
     labels_file: Location | None,
     who: str,
 ) -> Receipt:
-    with files.drafting(folder) as draft:
-        version = files.store_graph(draft, graph)
-        Log(draft / files.LOG, create=True).close()
-        with closing(Ledger(draft)) as ledger:
-            with ledger.writing() as (_, events):
-                events.append(Event("init", who, detail=json.dumps(settings | {"graph": version})))
-            receipt = add_classes(ledger, classes, who, reason="imported")
-            receipt += tell(ledger, replies_of(labels), who, imported=True)
-            if labels_file is not None:
-                receipt += tell_file(ledger, labels_file, who, True, {})
-        warm(files.open_graph(draft, version), settings)
+    with files.drafting(folder) as draft, closing(log := Log(draft)):
+        log.start()
+        ledger, stored = Ledger(folder, log), files.store_graph(folder, graph)
+        with ledger.writing() as (_, events):
+            events.append(Event("init", who, detail=json.dumps(settings | stored)))
+        receipt = add_classes(ledger, classes, who, reason="imported")
+        receipt += tell(ledger, replies_of(labels), who, imported=True)
+        if labels_file is not None:
+            receipt += tell_file(ledger, labels_file, who, True, {})
+        warm(files.open_graph(folder, stored), settings)
     return receipt
 
 

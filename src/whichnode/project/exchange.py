@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterator
-from itertools import count
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -10,8 +10,11 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io import sheets
 from whichnode.io.files import Location
+from whichnode.io.table import counted, listed
 from whichnode.project.ledger import Ledger
-from whichnode.project.state import State
+from whichnode.project.log import Log
+from whichnode.project.outputs import room_for
+from whichnode.project.state import QUESTIONS, State
 from whichnode.project.telling import Receipt, Reply, tell
 
 ANSWER_COLUMNS = ("id", "label", "skipped", "who", "when", "reason", "predicted", "confidence")
@@ -38,8 +41,13 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
 
     with ledger.reading() as state:
         ids, asked = _Answerable(state, ledger.graph(state)), [*state.reserved, *state.auditing]
-        classes = state.classes.names
-    rows = read_answers(source, ids, asked=asked, classes=classes, regression=state.regression, **reading)
+        known: dict[str, Any] = {
+            "asked": asked,
+            "classes": state.classes.names,
+            "regression": state.regression,
+        }
+        reading = reading | known | {"own_columns": ledger.graph(state).columns}
+    rows = read_answers(source, ids, **reading)
     with ledger.reading() as state:  # in the order asked, so that sorting a sheet changes nothing
         rows.sort(key=lambda row: question.id if (question := state.question(row.node)) else math.inf)
     name = source if isinstance(source, str | Path) else "The table"
@@ -47,19 +55,21 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
     receipt = tell(ledger, replies, who, imported=imported)
     receipt.left_open = rows.open
     receipt.warnings[:0] = rows.notices
+    if audited := sum(imported or node not in state.drawn for node in rows.audited):
+        receipt.warnings.append(
+            f"{name} holds {counted(audited, 'audit answer')}. Here they are plain labels, since this "
+            "project did not draw them for an answer: to measure its accuracy, run `whichnode audit`."
+        )
     return receipt
 
 
 def write_batch(ledger: Ledger, nodes: list[str], path: Location | None) -> list[str]:
     with ledger.reading() as state:
-        graph = ledger.graph(state)
-    notices = []
-    if path is not None:
-        sheets.check_format(path)
-        notices = _set_aside(ledger, Path(path))
-        if Path(path).suffix.lower() == ".json":
+        rows = sheets.batch_rows(ledger.graph(state), nodes)
+    with room_for(ledger, path) as notices:
+        if path is not None and Path(path).suffix.lower() == ".json":
             return notices + _write_tasks(ledger, nodes, path)
-    sheets.write_sheet(*sheets.batch_rows(graph, nodes), path)
+        sheets.write_sheet(*rows, path)
     return notices
 
 
@@ -71,7 +81,7 @@ def _write_tasks(ledger: Ledger, nodes: list[str], path: Location) -> list[str]:
         known = {node: label for node, label in state.labels.items() if label is not None}
         blind = {node for node in nodes if node in state.drawn or state.regression}
         asks = [state.asked[node] for node in nodes if node in state.asked and node not in blind]
-        guesses = {ask.node: (state.value(ask.predicted), ask.confidence or 0.0) for ask in asks}
+        guesses = {ask.node: (state.guess(ask), ask.confidence or 0.0) for ask in asks}
     # A guess among fewer than two classes says nothing, and one that is no choice would be refused.
     suggestions = {node: guess for node, guess in guesses.items() if guess[0] in classes and len(classes) > 1}
     tasks = labelstudio.tasks(graph, nodes, answers=None if blind else known, suggestions=suggestions)
@@ -81,46 +91,45 @@ def _write_tasks(ledger: Ledger, nodes: list[str], path: Location) -> list[str]:
     return [f"These are Label Studio tasks. Their labelling configuration is in {beside}."]
 
 
-def _set_aside(ledger: Ledger, path: Path) -> list[str]:
-    """Move a sheet out of the way of a new batch, if it holds answers that were never told."""
-    if not path.is_file() or not path.stat().st_size:
+def answer_rows(state: State) -> list[tuple[Any, ...]]:
+    """Every standing answer and skip, under ANSWER_COLUMNS."""
+    standing = [
+        event
+        for by_node in (state.votes, state.skips)
+        for by_person in by_node.values()
+        for event in by_person.values()
+    ]
+    return [
+        (
+            e.node,
+            state.label(e),
+            "yes" * (e.kind == "skip"),
+            e.who,
+            e.at,
+            e.reason,
+            state.guess(e),
+            e.confidence,
+        )
+        for e in standing
+    ]
+
+
+def export_notices(state: State) -> list[str]:
+    """What a project that starts from the exported answers would lack."""
+    used = set(state.labels.values())
+    lacking = ["the audit"] * bool(state.audits)
+    if unused := [name for name in state.classes.names if name not in used]:
+        lacking.append(f"the classes that have no answer ({listed(unused)})")
+    if not lacking:
         return []
-    from whichnode.io.answers import read_answers
-
-    try:
-        rows = read_answers(path)
-    except InputError:
-        untold = True  # a sheet with one bad row may hold many good ones
-    else:
-        with ledger.reading() as state:
-            untold = any(state.is_open(row.node) for row in rows)
-    if not untold:
-        return []
-    names = (path.with_name(f"{path.stem}.untold-{number}{path.suffix}") for number in count(1))
-    kept = path.rename(next(name for name in names if not name.exists()))
-    return [f"{path} may have held answers that were never told, so it was kept as {kept}."]
+    return [f"A project started from this file lacks {' and '.join(lacking)}. To keep all, copy the folder."]
 
 
-def write_answers(ledger: Ledger, path: Location | None) -> int:
-    with ledger.reading() as state:
-        standing = [
-            event
-            for by_node in (state.votes, state.skips)
-            for by_person in by_node.values()
-            for event in by_person.values()
-        ]
-        rows = [
-            (
-                e.node,
-                state.value(e.label),
-                "yes" if e.kind == "skip" else "",
-                e.who,
-                e.at,
-                e.reason,
-                state.value(e.predicted),
-                e.confidence,
-            )
-            for e in standing
-        ]
+def rescue(file: Path, path: Location | None) -> tuple[int, int]:
+    if path is not None and Path(path).is_file():
+        raise InputError(f"{path} exists, and may hold answers. Choose a new name.")
+    with closing(Log(file)) as log:
+        events = log.rescued()
+    rows = answer_rows(State(e._replace(kind="lost") if e.kind in QUESTIONS else e for e in events))
     sheets.write_sheet(ANSWER_COLUMNS, rows, path)
-    return len(rows)
+    return len(rows), sum(event.kind == "lost" for event in events)

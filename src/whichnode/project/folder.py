@@ -3,18 +3,20 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from collections.abc import Collection, Iterator, Mapping
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from whichnode.errors import InputError
-from whichnode.graph import Graph, Id
-from whichnode.graph.ids import Ids
-from whichnode.graph.storage import CSR_PARTS, StoredGraph, save_graph
+from whichnode.graph import Graph
+from whichnode.graph.storage import StoredGraph, save_graph
 from whichnode.project.log import StorageError, storing
 
-LOG, GRAPHS, CACHE = "project.sqlite", "graphs", "cache"
-DRAFT = ".whichnode-draft"
+LOG, GRAPHS, CACHE, LOCK = "project.sqlite", "graphs", "cache", "build.lock"
+WRITTEN = "written"  # in the cache: the checksums of the files that commands wrote
+DRAFT = "draft.sqlite"  # the log, until the project is whole
+_LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what a file manager leaves in an empty folder
 
 
 def log_file(folder: Path) -> Path:
@@ -25,56 +27,46 @@ def log_file(folder: Path) -> Path:
     return folder / LOG
 
 
-def open_graph(folder: Path, version: str) -> Graph:
+def places(folder: Path, version: str) -> tuple[Path, Path]:
+    """The folders of a graph and of its cache."""
+    if not version.isalnum():
+        raise StorageError(f"The log in {folder} names no graph, but {version!r}. Restore it from a copy.")
+    return folder / GRAPHS / version, folder / CACHE / version
+
+
+def open_graph(folder: Path, stored: Mapping[str, Any]) -> Graph:
+    """`stored` is what `store_graph` gave."""
+    home, cache = places(folder, stored["graph"])
     try:
-        if not version.isalnum():
-            raise ValueError(f"no version {version!r}")
-        home = folder / GRAPHS / version
-        graph = StoredGraph(home, folder / CACHE / version)
-        for matrix in ["adjacency"] + ["features"] * bool(graph.n_features):  # these are opened on first use
-            if not (home / f"{matrix}.npy").exists():
-                for part in CSR_PARTS:
-                    (home / f"{matrix}.{part}.npy").stat()
-    except (OSError, ValueError, KeyError, EOFError) as error:
+        if not stored["checksums"]:
+            raise ValueError("files are missing or broken")
+        return StoredGraph(home, cache, stored["checksums"])
+    except (OSError, ValueError) as error:
         raise StorageError(
-            f"The graph in {folder / GRAPHS} is damaged ({error}). The answers are safe: "
+            f"The graph in {home} is damaged ({error}). The answers are safe: "
             "give the graph's files again with `whichnode update`."
         ) from error
-    graph.ids.find = _remembering(graph.ids)  # type: ignore[method-assign,assignment]
-    return graph
 
 
-def _remembering(ids: Ids) -> Callable[[Id], int | None]:
-    """Each new learner looks up every answered id, and a look-up on disk is a binary search."""
-    search, known = ids.find, dict[Id, int | None]()
-
-    def find(node: Id) -> int | None:
-        if node not in known:
-            if len(ids) / 50 < len(known) < len(ids):  # by now reading them all is cheaper
-                known.update(zip(ids, range(len(ids)), strict=True))
-            known[node] = search(node)
-        return known[node]
-
-    return find
-
-
-def store_graph(folder: Path, graph: Graph) -> str:
-    """Put a new version of the graph on the disk. It counts once the log names it."""
+def store_graph(folder: Path, graph: Graph) -> dict[str, Any]:
+    """Put a new version of the graph on the disk. It counts once the log holds what this returns."""
     if not graph.n_nodes:
         raise InputError("The graph has no nodes. Check its files.")
     if len(set(map(type, graph.ids))) > 1 and len(set(map(str, graph.ids))) < graph.n_nodes:
         raise InputError("A project keeps ids as text, and two of these read alike. Rename one of them.")
     version = os.urandom(6).hex()
-    home = folder / GRAPHS / version
-    save_graph(graph, home)
+    home, cache = places(folder, version)
+    checksums = save_graph(graph, home, cache)
     sync(*home.iterdir(), home, home.parent, folder)
-    return version
+    return {"graph": version, "checksums": checksums}
 
 
-def drop_other_graphs(folder: Path, version: str) -> None:
-    for other in [*folder.glob(f"{GRAPHS}/*"), *folder.glob(f"{CACHE}/*")]:
-        if other.name != version:
-            shutil.rmtree(other, ignore_errors=True)
+def tidy(folder: Path, named: Collection[str], current: str) -> None:
+    """Delete the graphs that the log never named, and every cache but the current graph's."""
+    for part, kept in ((GRAPHS, named), (CACHE, [current, WRITTEN])):
+        for home in folder.glob(f"{part}/*"):
+            if home.name not in kept:
+                shutil.rmtree(home, ignore_errors=True)
 
 
 def sync(*paths: Path) -> None:
@@ -90,7 +82,7 @@ def sync(*paths: Path) -> None:
 @contextmanager
 def alone(folder: Path) -> Iterator[None]:
     """Be the only one to build a graph here. SQLite's lock is portable, and ends with the process."""
-    with closing(sqlite3.connect(folder / "build.lock", 0, isolation_level=None)) as lock:
+    with closing(sqlite3.connect(folder / LOCK, 0, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:
@@ -106,33 +98,52 @@ def check_free(folder: Path) -> None:
             f"{folder} is a project already, and was left as it is. Choose another name, "
             "or give it a new graph with `whichnode update`."
         )
-    ours = {DRAFT, GRAPHS, CACHE} if (folder / DRAFT).exists() else set()
-    if folder.is_file() or {entry.name for entry in folder.glob("*")} - ours:
+    ours = {entry.name for entry in _unfinished(folder)} | {LOCK}
+    if folder.is_file() or {entry.name for entry in folder.glob("*")} - ours - _LITTER:
         raise InputError(f"{folder} exists and is not an empty folder. Choose a new name for the project.")
 
 
 @contextmanager
 def drafting(folder: Path) -> Iterator[Path]:
-    """A hidden folder to build a project in. Its log reaches `folder` in one step, after all else."""
+    """The file for a new project's log. It takes its real name, which makes the folder a project, last.
+
+    No folder is renamed, since Windows refuses that while a file in it is open.
+    """
     check_free(folder)
-    inside = folder.exists()  # an empty folder may be a mount or someone's working folder, so it stays
-    site = folder / DRAFT if inside else folder.with_name(f".{folder.name}{DRAFT}")
-    draft = site / "project"
+    made = not folder.exists()
     with storing(folder):
-        site.mkdir(parents=True, exist_ok=True)
-        with alone(site):
-            try:
+        folder.mkdir(parents=True, exist_ok=True)
+        locked = False
+        try:
+            with alone(folder):
+                locked = True
                 check_free(folder)
-                shutil.rmtree(draft, ignore_errors=True)
-                draft.mkdir()
-                yield draft
-                if inside:
-                    (draft / CACHE).mkdir(exist_ok=True)
-                    for part in (GRAPHS, CACHE, LOG):
-                        shutil.rmtree(folder / part, ignore_errors=True)
-                        (draft / part).rename(folder / part)
-                else:
-                    draft.rename(folder)
-                sync(folder, folder.resolve().parent)
-            finally:
-                shutil.rmtree(site, ignore_errors=True)
+                _clear(folder)
+                try:
+                    (folder / DRAFT).touch()
+                    yield folder / DRAFT
+                    (folder / DRAFT).rename(folder / LOG)
+                    sync(folder, folder.resolve().parent)
+                finally:
+                    _clear(folder)
+        finally:
+            if locked and not (folder / LOG).exists():
+                with suppress(OSError):
+                    (folder / LOCK).unlink()
+                    if made:
+                        folder.rmdir()
+
+
+def _unfinished(folder: Path) -> list[Path]:
+    """What an init that did not end has left. The draft comes last, as it marks the rest as ours."""
+    names = (GRAPHS, CACHE, f"{DRAFT}-journal", DRAFT) if (folder / DRAFT).exists() else ()
+    return [folder / name for name in names if (folder / name).exists()]
+
+
+def _clear(folder: Path) -> None:
+    with suppress(OSError):
+        for entry in _unfinished(folder):
+            if entry.is_dir():
+                shutil.rmtree(entry)
+            else:
+                entry.unlink()

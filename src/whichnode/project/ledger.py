@@ -11,9 +11,10 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io.labels import tidy_label
 from whichnode.learner import Learner
-from whichnode.project.folder import log_file, open_graph
-from whichnode.project.log import Event, Log, StorageError
-from whichnode.project.names import key
+from whichnode.project.actions import Action, Repeated
+from whichnode.project.classes import key
+from whichnode.project.folder import open_graph
+from whichnode.project.log import Event, Log
 from whichnode.project.state import State
 
 MAX_NAME = 200
@@ -23,10 +24,10 @@ METHOD = ("strategy", "model", "task", "seed")  # the settings that make a Learn
 class Ledger:
     """Nothing slow happens inside `reading` or `writing`: fit first, then write."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, log: Log) -> None:
         self.folder = folder
         self.choosing = threading.Lock()  # threads choose in turn, so each knows the others' batches
-        self._log = Log(log_file(folder))
+        self._log = log
         self._lock = threading.RLock()
         self._state = State()
         self._graph: tuple[str, Graph] | None = None
@@ -36,27 +37,26 @@ class Ledger:
     def reading(self) -> Iterator[State]:
         """The state as of now. It holds still until the block ends."""
         with self._lock:
-            self._state = self._state.then(self._log.after(len(self._state.events)))
+            self._state.extend(self._log.after(len(self._state.events)))
             yield self._state
 
     @contextmanager
-    def writing(self) -> Iterator[tuple[State, list[Event]]]:
+    def writing(self, action: Action | None = None) -> Iterator[tuple[State, list[Event]]]:
         """The state, which no process can change meanwhile, and a list of events to save as one change."""
         with self._lock, self._log.transaction(), self.reading() as state:
+            if action and action.id in state.actions:
+                raise Repeated
             events: list[Event] = []
             yield state, events
-            self._log.append(events)
+            saved = events
+            if action and action.id:  # even if it changed nothing, or a late copy might
+                saved = [event._replace(action=action.id) for event in events or [Event("nothing", "")]]
+            self._log.append(saved, state.events[-1] if state.events else None)
 
     def graph(self, state: State) -> Graph:
         version = state.settings["graph"]
         if self._graph is None or self._graph[0] != version:
-            try:
-                self._graph = version, open_graph(self.folder, version)
-            except StorageError:
-                with self.reading() as now:  # an update may have taken that version away just now
-                    if now.settings["graph"] == version:
-                        raise
-                    return self.graph(now)
+            self._graph = version, open_graph(self.folder, state.graphs[version].details)
         return self._graph[1]
 
     def learner(self, state: State) -> Learner:
@@ -75,6 +75,7 @@ class Ledger:
     def close(self) -> None:
         with self._lock:
             self._log.close()
+            self._graph = self._learner = None  # Windows keeps their mapped files from being moved
 
 
 def learner_for(graph: Graph, state: State) -> Learner:
@@ -82,7 +83,11 @@ def learner_for(graph: Graph, state: State) -> Learner:
     learner = Learner(graph, classes=state.classes.names, **options)
     find = graph.ids.find
     labels = {node: label for node, label in state.labels.items() if find(node) is not None}
-    learner.tell({node: label for node, label in labels.items() if label is not None})
+    answers = {node: label for node, label in labels.items() if label is not None}
+    picked = [
+        node for node in answers if any(vote.reason == "strategy" for vote in state.votes[node].values())
+    ]
+    learner.tell(answers, picked=picked)
     ties = [node for node, label in labels.items() if label is None]
     learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
     return learner
@@ -103,7 +108,7 @@ def guesses(learner: Learner, nodes: list[str]) -> dict[str, dict[str, Any]]:
 def checked_name(name: object, of: str) -> str:
     if name is None and of == "person":
         name = "anonymous"
-        with suppress(KeyError, OSError):  # a container's user may have no name
+        with suppress(KeyError, OSError, ImportError):  # a container's or a Windows service's user has none
             name = getpass.getuser()
     text = "" if name is None else tidy_label(str(name))
     if not 0 < len(text) <= MAX_NAME:

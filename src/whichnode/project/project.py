@@ -1,21 +1,40 @@
 """The Python interface of a project folder. The command line and the page only call this."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from whichnode.arrays import Array
+from whichnode.errors import warn
 from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
+from whichnode.io.sheets import write_sheet
 from whichnode.learner import Learner, Task
 from whichnode.prediction import Prediction
-from whichnode.project import asking, building, exchange, revising, telling, trust, updating
+from whichnode.project import (
+    asking,
+    auditing,
+    building,
+    exchange,
+    revising,
+    telling,
+    trust,
+    undoing,
+    updating,
+)
+from whichnode.project.actions import Action
+from whichnode.project.classes import Class
+from whichnode.project.folder import log_file
+from whichnode.project.hands import AUDIT_SHARE, Hands
 from whichnode.project.ledger import METHOD, Ledger, checked_name, learner_for
 from whichnode.project.log import Event
+from whichnode.project.migration import open_log
+from whichnode.project.outputs import room_for
 from whichnode.project.predictions import write_predictions
-from whichnode.project.state import Answer, Audit, State
+from whichnode.project.search import search
+from whichnode.project.state import QUESTIONS, Answer, Audit, State
 from whichnode.project.telling import Receipt, Reply
 
 
@@ -23,12 +42,14 @@ class Project:
     """An open project. Any number of threads and processes may use one folder, and each call sees them all.
 
     Ids and classes are kept as text. `who` is a person's name, and the login name if left out.
+    A change that is given an `Action` raises `Repeated` if it was made already, and `Stale` if what it rests
+    on has changed.
     """
 
     def __init__(self, folder: Location) -> None:
         self.folder = Path(folder).absolute()
         self.opening = Receipt()  # what `create` made of the labels and classes it was given
-        self._ledger = Ledger(self.folder)
+        self._ledger = Ledger(self.folder, open_log(log_file(self.folder)))
 
     @classmethod
     def create(
@@ -105,7 +126,11 @@ class Project:
 
     def audit(self, n: int = 40, *, who: str | None = None, hours: float = asking.HOURS) -> list[str]:
         """`n` nodes of a uniform random sample: those drawn before and still open, then new draws."""
-        return asking.audit(self._ledger, n, self._ledger.person(who), hours)
+        return auditing.audit(self._ledger, n, self._ledger.person(who), hours)
+
+    def hands(self, audit_share: float = AUDIT_SHARE) -> Hands:
+        """Small batches that are topped up as people answer, with this share of audit nodes."""
+        return Hands(self._ledger, audit_share)
 
     def release(self, *, who: str | None = None) -> int:
         """Give back the batch that this person holds. Returns its size."""
@@ -116,14 +141,19 @@ class Project:
         return held
 
     def tell(
-        self, answers: Mapping[Any, Any] | Iterable[Reply], *, who: str | None = None, imported: bool = False
+        self,
+        answers: Mapping[Any, Any] | Iterable[Reply],
+        *,
+        who: str | None = None,
+        imported: bool = False,
+        action: Action | None = None,
     ) -> Receipt:
         """Save {id: label} for any nodes: all of them or none. Repeating it changes nothing.
 
         A person's second answer replaces their first. Another person's stands beside it.
         """
-        replies = telling.replies_of(answers)
-        return telling.tell(self._ledger, replies, self._ledger.person(who), imported=imported)
+        replies, person = telling.replies_of(answers), self._ledger.person(who)
+        return telling.tell(self._ledger, replies, person, imported=imported, action=action)
 
     def tell_file(
         self, source: Any, *, who: str | None = None, imported: bool = False, **reading: Any
@@ -131,39 +161,77 @@ class Project:
         """As `tell`, from a table or a Label Studio export; `reading` goes to `io.answers.read_answers`."""
         return exchange.tell_file(self._ledger, source, self._ledger.person(who), imported, reading)
 
-    def correct(self, answers: Mapping[Any, Any], *, who: str | None = None) -> Receipt:
+    def correct(
+        self, answers: Mapping[Any, Any], *, who: str | None = None, action: Action | None = None
+    ) -> Receipt:
         """As `tell`, but in place of everyone's earlier answers. This settles a conflict."""
         replies = telling.replies_of(answers)
-        return telling.tell(self._ledger, replies, self._ledger.person(who), kind="correct")
+        return telling.tell(self._ledger, replies, self._ledger.person(who), kind="correct", action=action)
 
-    def skip(self, nodes: Iterable[Id], *, who: str | None = None) -> Receipt:
+    def confirm(self, nodes: Iterable[Id], *, who: str | None = None, action: Action | None = None) -> None:
+        """Say that these nodes' labels are right. They are not suspects for as long as the labels stay."""
+        revising.confirm(self._ledger, _texts(nodes), self._ledger.person(who), action)
+
+    def skip(self, nodes: Iterable[Id], *, who: str | None = None, action: Action | None = None) -> Receipt:
         """Keep nodes out of everyone's batches until they are restored. They are still predicted."""
-        return self.tell([Reply(node, None) for node in _texts(nodes)], who=who)
+        return self.tell([Reply(node, None) for node in _texts(nodes)], who=who, action=action)
 
-    def restore(self, nodes: Iterable[Id] | None = None, *, who: str | None = None) -> list[str]:
-        """Undo the skips of these nodes, or of all."""
-        return revising.restore(
-            self._ledger, None if nodes is None else _texts(nodes), self._ledger.person(who)
-        )
+    def restore(
+        self,
+        nodes: Iterable[Id] | None = None,
+        *,
+        who: str | None = None,
+        hours: float = 0,
+        action: Action | None = None,
+    ) -> list[str]:
+        """Undo the skips of these nodes, or of all. With `hours`, they are reserved for this person."""
+        wanted = None if nodes is None else _texts(nodes)
+        return undoing.restore(self._ledger, wanted, self._ledger.person(who), hours, action)
 
-    def undo(self, *, who: str | None = None, node: Id = None, change: int | None = None) -> list[Event]:
+    def undo(
+        self,
+        *,
+        who: str | None = None,
+        node: Id = None,
+        change: int | None = None,
+        action: Action | None = None,
+    ) -> list[Event]:
         """Take back this person's last change, or anyone's by its number; with `node`, only that part."""
-        return revising.undo(
-            self._ledger, self._ledger.person(who), None if node is None else str(node), change
-        )
+        part = None if node is None else str(node)
+        return undoing.undo(self._ledger, self._ledger.person(who), part, change, action)
+
+    def undo_action(
+        self, target: str, *, who: str | None = None, action: Action | None = None
+    ) -> list[Event]:
+        """Take back what the action with this id did. If it has yet to come, it will not count."""
+        return undoing.undo_action(self._ledger, self._ledger.person(who), target, action)
+
+    def withdraw(self, node: Id, label: Any, *, who: str | None = None, action: Action | None = None) -> bool:
+        """Take back this person's answer if it is still `label`, or with None the node's skips."""
+        return undoing.withdraw(self._ledger, str(node), label, self._ledger.person(who), action)
 
     def add_classes(self, names: Iterable[Any], *, who: str | None = None) -> Receipt:
         return revising.add_classes(self._ledger, _texts(names), self._ledger.person(who))
 
-    def rename_class(self, old: Any, new: Any, *, who: str | None = None) -> None:
-        revising.rename_class(self._ledger, old, new, self._ledger.person(who))
+    def rename_class(
+        self, old: Any, new: Any, *, who: str | None = None, action: Action | None = None
+    ) -> None:
+        revising.rename_class(self._ledger, old, new, self._ledger.person(who), action)
 
-    def merge_classes(self, old: Any, into: Any, *, who: str | None = None) -> None:
-        revising.merge_classes(self._ledger, old, into, self._ledger.person(who))
+    def merge_classes(
+        self, old: Any, into: Any, *, who: str | None = None, action: Action | None = None
+    ) -> None:
+        revising.merge_classes(self._ledger, old, into, self._ledger.person(who), action)
 
     def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
         """A label for every node, or for just these."""
-        return self.learner().predict(None if nodes is None else _texts(nodes))
+        with self._ledger.reading() as state:
+            learner = self._ledger.learner(state)
+        return learner.predict(None if nodes is None else _texts(nodes))
+
+    def search(self, query: str) -> Array:
+        """The positions in the graph of the nodes whose id and text hold every word of the query."""
+        return search(self.graph, query)
 
     def write_batch(self, nodes: Iterable[Id], path: Location | None = None) -> list[str]:
         """Write a sheet to fill in, or Label Studio tasks if `path` ends in .json. Returns any notices."""
@@ -171,18 +239,38 @@ class Project:
 
     def write_predictions(self, path: Location | None = None, *, probabilities: bool = False) -> Prediction:
         prediction = self.predict()
-        write_predictions(prediction, path, probabilities)
+        with room_for(self._ledger, path) as notices:
+            write_predictions(prediction, path, probabilities)
+        warn(notices)
         return prediction
 
     def write_answers(self, path: Location | None = None) -> int:
         """Write every standing answer and skip, in a form that `tell_file` reads back. Returns how many."""
-        return exchange.write_answers(self._ledger, path)
+        with self._ledger.reading() as state:
+            rows = exchange.answer_rows(state)
+            notices = exchange.export_notices(state)
+        self.write_table(exchange.ANSWER_COLUMNS, rows, path)
+        warn(notices)
+        return len(rows)
+
+    def write_table(
+        self, header: Sequence[str], rows: Iterable[Sequence[Any]], path: Location | None
+    ) -> None:
+        """Write any rows. As with every output, a sheet with untold answers is first moved aside."""
+        with room_for(self._ledger, path) as notices:
+            write_sheet(header, rows, path)
+        warn(notices)
+
+    @staticmethod
+    def rescue(folder: Location, path: Location | None = None) -> tuple[int, int]:
+        """As `write_answers`, from a damaged log. Returns the counts of rows written and events lost."""
+        return exchange.rescue(log_file(Path(folder)), path)
 
     def learner(self, *, before: int | None = None) -> Learner:
-        """A learner that knows today's answers, or those before an event. Read it, but tell it nothing."""
+        """A learner that knows today's answers, or those before an event. Nothing told to it is saved."""
         with self._ledger.reading() as state:
             if before is None:
-                return self._ledger.learner(state)
+                return self._ledger.learner(state).copy()
             return learner_for(self._ledger.graph(state), State(state.events[: before - 1]))
 
     @property
@@ -197,6 +285,13 @@ class Project:
             return dict(state.settings)
 
     @property
+    def identity(self) -> str:
+        """A short text that tells this project and its copies from all others."""
+        with self._ledger.reading() as state:
+            start = state.events[0].details
+        return str(start.get("identity", start["graph"]))
+
+    @property
     def revision(self) -> int:
         """A number that grows whenever the answers, the classes or the graph change."""
         with self._ledger.reading() as state:
@@ -206,6 +301,16 @@ class Project:
     def classes(self) -> list[str]:
         with self._ledger.reading() as state:
             return state.classes.names
+
+    def class_list(self) -> list[Class]:
+        """The classes with their identities and keys."""
+        with self._ledger.reading() as state:
+            return state.classes.listing()
+
+    def count_labelled(self) -> int:
+        """How many of the graph's nodes have an answer."""
+        with self._ledger.reading() as state:
+            return sum(map(self._ledger.graph(state).ids.__contains__, state.votes))
 
     def class_counts(self) -> dict[str, int]:
         """How many of the graph's nodes are labelled with each class."""
@@ -228,7 +333,11 @@ class Project:
     def conflicts(self) -> dict[str, list[Answer]]:
         """The nodes whose answers differ."""
         with self._ledger.reading() as state:
-            return {node: state.answers(node) for node in state.votes if telling.disputed(state, node)}
+            return {node: state.answers(node) for node in state.votes if state.disputed(node)}
+
+    def confirmed(self) -> set[str]:
+        with self._ledger.reading() as state:
+            return {node for node, said in state.said.items() if len(said) > 1 and state.confirmed(node)}
 
     def skipped(self) -> list[str]:
         with self._ledger.reading() as state:
@@ -244,38 +353,53 @@ class Project:
 
     def history(self, *, questions: bool = False) -> list[Event]:
         """The log as it was written, oldest first; with `questions`, what was handed out too."""
-        hidden = () if questions else ("ask", "release", "draw")
+        hidden = set() if questions else {*QUESTIONS} - {"audit"}
         with self._ledger.reading() as state:
             return [event for event in state.events if event.kind not in hidden]
+
+    def undone(self) -> set[int]:
+        """The ids of the events that were taken back."""
+        with self._ledger.reading() as state:
+            return set(state.undone)
 
     def audits(self) -> list[Audit]:
         """The random draws so far, their predictions under today's class names."""
         with self._ledger.reading() as state:
             return [
-                replace(audit, draws=[d._replace(predicted=state.value(d.predicted)) for d in audit.draws])
+                replace(audit, draws=[d._replace(predicted=state.guess(d)) for d in audit.draws])
                 for audit in state.audits
             ]
+
+    def audited(self) -> list[str]:
+        """The drawn nodes whose answers measure the model."""
+        with self._ledger.reading() as state:
+            return auditing.audited(state, self._ledger.graph(state))
+
+    def audit_chances(self) -> Array | None:
+        """Each node's chance of being among `audited`; None if that is the same for all."""
+        with self._ledger.reading() as state:
+            return auditing.chances(self._ledger, state)
 
     def population(self, audit: Audit) -> Array:
         """The positions, in today's graph, of the nodes that an audit could have drawn."""
         with self._ledger.reading() as state:
-            return asking.population(State(state.events[: audit.id - 1]), self._ledger.graph(state)).nodes
+            return auditing.population(State(state.events[: audit.id - 1]), self._ledger.graph(state)).nodes
 
     def status(self) -> dict[str, Any]:
         """Where the project stands, as plain values; docs/commands.md lists them."""
         with self._ledger.reading() as state:
             graph = self._ledger.graph(state)
-            labelled = sum(node in graph.ids for node in state.labels)
+            labelled = self.count_labelled()
             status = {
                 "nodes": graph.n_nodes,
                 "edges": graph.n_edges,
                 "features": graph.n_features,
                 "labelled": labelled,
                 "skipped": sum(node in graph.ids for node in state.skipped()),
-                "conflicts": sum(telling.disputed(state, node) for node in state.votes),
+                "conflicts": sum(map(state.disputed, state.votes)),
                 "removed": len(state.labels) - labelled,
                 "reserved": dict(Counter(ask.who for ask in self.reservations())),
-                "audit_open": len(asking.unanswered_draws(state, graph)),
+                "audit_open": len(auditing.unanswered_draws(state, graph)),
                 "classes": self.class_counts(),
                 **{name: state.settings[name] for name in METHOD},
             }

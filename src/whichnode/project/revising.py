@@ -1,86 +1,72 @@
-"""Second thoughts: undoing, and adding, renaming and merging classes. Each is one more event in the log."""
+"""Second thoughts on labels and classes: confirming, adding, renaming and merging."""
 
 import json
 from collections.abc import Iterable
 
 from whichnode.errors import InputError
+from whichnode.project.actions import Action, Stale
+from whichnode.project.classes import key
 from whichnode.project.ledger import Ledger, checked_name
 from whichnode.project.log import Event
-from whichnode.project.names import key
-from whichnode.project.state import REPLIES, State
-from whichnode.project.telling import Receipt, new_classes
-
-UNDOABLE = (*REPLIES, "add", "rename", "merge")
+from whichnode.project.spelling import ClassId, check_room, lookalike_warnings
+from whichnode.project.state import State
+from whichnode.project.telling import Receipt
 
 
-def undo(ledger: Ledger, who: str, node: str | None, change: int | None) -> list[Event]:
-    with ledger.writing() as (state, events):
-        standing = [event for event in _standing(state) if node in (None, event.node)]
-        if change is None:
-            # What came with the project is undone only by its number, never by one undo too many.
-            mine = [event for event in standing if event.who == who and (node or event.reason != "imported")]
-            if not mine:
-                raise InputError(
-                    f"{who} has nothing to undo{f' for {node!r}' if node else ''}. "
-                    "`whichnode history` lists everyone's changes by number."
-                )
-            change = mine[-1].change
-        undone = [event for event in standing if event.change == change]
-        if not undone:
-            raise InputError(f"Change {change} holds nothing that can be undone. See `whichnode history`.")
-        for event in undone:
-            if event.kind == "rename":
-                _check_renaming_back(state, event)
-        events += [Event("undo", who, event.node, target=event.id) for event in undone]
-    return undone
-
-
-def restore(ledger: Ledger, nodes: Iterable[str] | None, who: str) -> list[str]:
-    with ledger.writing() as (state, events):
-        restored = dict.fromkeys(state.skipped() if nodes is None else nodes)
-        for node in restored:
-            if node not in state.skips:
-                raise InputError(f"{node!r} is not skipped. `whichnode skip PROJECT` lists those that are.")
-        skips = [event for event in _standing(state) if event.kind == "skip" and event.node in restored]
-        events += [Event("undo", who, skip.node, target=skip.id) for skip in skips]
-    return list(restored)
+def confirm(ledger: Ledger, nodes: Iterable[str], who: str, action: Action | None) -> None:
+    with ledger.writing(action) as (state, events):
+        for node in dict.fromkeys(nodes):
+            if action:
+                action.check_node(state, node, None)
+            if (label := state.labels.get(node)) is None:
+                raise InputError(f"{node!r} has no label to confirm. Answer it, or settle its tie.")
+            if not state.confirmed(node):
+                events.append(Event("confirm", who, node, str(label)))
 
 
 def add_classes(ledger: Ledger, names: Iterable[str], who: str, reason: str | None = None) -> Receipt:
+    """Declared names stay apart even if they differ only in case, as the genotypes AA and Aa do."""
     with ledger.writing() as (state, events):
-        fresh: dict[str, str] = {}
-        for name in (checked_name(name, "class") for name in names):
+        classes, wanted = state.classes, list(dict.fromkeys(checked_name(name, "class") for name in names))
+        if wanted:
             _check_classification(state)
-            if not state.classes.declared(name):
-                fresh.setdefault(key(name), name)
-        added, warnings = new_classes(state, fresh.values())
-        events += [Event("add", who, label=name, reason=reason) for name in fresh.values()]
-    return Receipt(new_classes=added, warnings=warnings)
+        in_use = {key(name): name for name in classes.names if not (name in wanted or classes.declared(name))}
+        wanted = [name if name in classes.existing else in_use.pop(key(name), name) for name in wanted]
+        fresh = [name for name in wanted if name not in classes.existing]
+        check_room(state, fresh)
+        events += [
+            Event("add", who, label=name, reason=reason) for name in wanted if not classes.declared(name)
+        ]
+        return Receipt(new_classes=fresh, warnings=lookalike_warnings(state, fresh))
 
 
-def rename_class(ledger: Ledger, old: object, new: object, who: str) -> None:
-    with ledger.writing() as (state, events):
-        source, name = _existing(state, old), checked_name(new, "class")
-        if state.classes.named(name) not in (None, source):
-            raise InputError(f"There is a class {name!r} already. To join the two, merge {source!r} into it.")
+def rename_class(ledger: Ledger, old: object, new: object, who: str, action: Action | None) -> None:
+    with ledger.writing(action) as (state, events):
+        source, name = _existing(state, old, action), checked_name(new, "class")
+        if (other := state.classes.named(name)) not in (None, source):
+            raise InputError(
+                f"There is a class {other!r} already. To join the two, merge {source!r} into it."
+            )
         if name != source:
             events.append(Event("rename", who, label=source, detail=json.dumps({"to": name})))
 
 
-def merge_classes(ledger: Ledger, old: object, into: object, who: str) -> None:
-    with ledger.writing() as (state, events):
-        source, target = _existing(state, old), _existing(state, into)
+def merge_classes(ledger: Ledger, old: object, into: object, who: str, action: Action | None) -> None:
+    with ledger.writing(action) as (state, events):
+        source, target = _existing(state, old, action), _existing(state, into, action)
         if source == target:
-            raise InputError(f"{old!r} and {into!r} are one class already. Name two different ones.")
+            raise InputError(f"{source!r} and {target!r} are one class already. Name two different ones.")
         events.append(Event("merge", who, label=source, detail=json.dumps({"to": target})))
 
 
-def _standing(state: State) -> list[Event]:
-    return [event for event in state.events if event.kind in UNDOABLE and event.id not in state.undone]
-
-
-def _existing(state: State, name: object) -> str:
+def _existing(state: State, name: object, action: Action | None) -> str:
     _check_classification(state)
+    if isinstance(name, ClassId):
+        if action:
+            action.check_class(state, name.id)
+        if not state.classes.exists(name.id):
+            raise Stale("That class is gone: its last answer was taken back. Nothing was changed.")
+        return state.classes.name(name.id)
     if found := state.classes.named(checked_name(name, "class")):
         return found
     raise InputError(
@@ -91,9 +77,3 @@ def _existing(state: State, name: object) -> str:
 def _check_classification(state: State) -> None:
     if state.regression:
         raise InputError("A regression project predicts a quantity, and has no classes.")
-
-
-def _check_renaming_back(state: State, rename: Event) -> None:
-    old, new = str(rename.label), rename.details["to"]
-    if state.classes.resolve(new) != new or state.classes.named(old) not in (None, new):
-        raise InputError(f"{old!r} or {new!r} has been changed since. Undo that first, or rename it again.")

@@ -1,16 +1,19 @@
-"""What a log amounts to: the answers that stand, the classes, and the nodes that are out."""
+"""What a log amounts to: the answers that stand, the classes, the graph, and the nodes that are out."""
 
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import groupby
+from operator import attrgetter
+from statistics import median
 from typing import Any, NamedTuple
 
-import numpy as np
-
+from whichnode.project.classes import Classes, key
 from whichnode.project.log import Event
-from whichnode.project.names import Classes, key
 
-REPLIES = ("answer", "correct", "skip")
+REMARKS = ("answer", "correct", "skip", "confirm")  # what people say of a node
+CLASS_CHANGES = ("add", "rename", "merge")
+QUESTIONS = ("ask", "release", "audit", "draw", "nothing")  # these change no label
 
 
 class Answer(NamedTuple):
@@ -49,47 +52,92 @@ class Audit:
 
 
 class State:
-    """The events applied in order, less those that were undone.
+    """The events applied in order. An undo works out again just what its target touched.
 
     Attributes:
-        votes: {node: {person: the answer's event, its label being today's name of the class}}.
-        labels: {node: the label that trains the model, or None in a tie}, in the order first answered.
-        overruled: {(node, person): their answer that someone else's correction replaced}.
+        said: {node: every remark on it and every undo of one}, whether or not they stand.
+        votes, skips: {node: {person: their standing event}}.
         asked, drawn: The last time that the strategy chose each node, and its draw by an audit.
         reserved, auditing: The open nodes that the strategy and the audits have handed out.
         batches: Each person's last batch, until they do anything else.
+        graphs: {version: the event that brought it}.
+        actions: {a request's id: the events that it saved}.
         revision: The last event that bears on the model.
     """
 
     def __init__(self, events: Iterable[Event] = ()) -> None:
-        self.events: list[Event] = list(events)
-        self.undone = {event.target for event in self.events if event.kind == "undo"}
+        self.events: list[Event] = []
+        self.undone: set[int] = set()
         self.settings: dict[str, Any] = {}
         self.classes = Classes()
         self.people: dict[str, str] = {}
+        self.said: dict[str, list[Event]] = {}
         self.votes: dict[str, dict[str, Event]] = {}
-        self.labels: dict[str, Any] = {}
         self.skips: dict[str, dict[str, Event]] = {}
-        self.overruled: dict[tuple[str, str], str] = {}
         self.asked: dict[str, Event] = {}
         self.drawn: dict[str, Event] = {}
         self.reserved: dict[str, Event] = {}
         self.auditing: dict[str, Event] = {}
         self.batches: dict[str, list[str]] = {}
         self.audits: list[Audit] = []
+        self.graphs: dict[str, Event] = {}
+        self.actions: dict[str, list[Event]] = {}
         self.revision = 0
         self.regression = False
-        for event in self.events:
-            self._apply(event)
+        self._values: dict[int, Any] = {}  # of each answer: a number, or a class's identity
+        self._labels: dict[str, Any] | None = None
+        self._last_ask: dict[str, Event] = {}
+        self._released: dict[str, int] = {}
+        self.extend(events)
 
-    def then(self, events: list[Event]) -> "State":
-        """The state after more events. Only an undo makes it start again from the first."""
-        if any(event.kind == "undo" for event in events):
-            return State(self.events + events)
-        for event in events:
-            self.events.append(event)
-            self._apply(event)
-        return self
+    def extend(self, events: Iterable[Event]) -> None:
+        for _, change in groupby(events, attrgetter("change")):
+            for event in change:
+                self.events.append(event)
+                self._apply(event)
+            if self.classes.unsettled:
+                self.classes.deal_keys()
+
+    @property
+    def labels(self) -> dict[str, Any]:
+        """{node: the label that trains the model, or None in a tie}, in the order first answered."""
+        if self._labels is None:
+            self._labels = {node: self._majority(node) for node in self.votes}
+        return self._labels
+
+    def label(self, event: Event) -> Any:
+        """What an answer means today; None for a skip."""
+        value = self._values.get(event.id)
+        return value if value is None or self.regression else self.classes.name(value)
+
+    def meaning(self, label: str | None, at: float = float("inf")) -> Any:
+        """What a label means today, as the log wrote it at an event or would write it now."""
+        if label is None:
+            return None
+        return float(label) if self.regression else self.classes.today(label, at)
+
+    def guess(self, event: Event) -> Any:
+        return self.meaning(event.predicted, event.id)
+
+    def answers(self, node: str) -> list[Answer]:
+        return [
+            Answer(
+                node,
+                self.label(vote),
+                who,
+                vote.at,
+                str(vote.reason),
+                self.guess(vote),
+                vote.confidence,
+                vote.id,
+            )
+            for who, vote in self.votes.get(node, {}).items()
+        ]
+
+    def standing(self, node: str) -> list[Event]:
+        """The remarks on a node that were not undone, oldest first."""
+        said = self.said.get(node, [])
+        return [event for event in said if event.kind != "undo" and event.id not in self.undone]
 
     def is_open(self, node: str) -> bool:
         return node not in self.votes and node not in self.skips
@@ -98,6 +146,15 @@ class State:
         """Whether the node was ever handed out, or has an answer."""
         return node in self.votes or node in self.asked or node in self.drawn
 
+    def disputed(self, node: str) -> bool:
+        votes = self.votes.get(node, {})
+        return len(votes) > 1 and len(set(map(self.label, votes.values()))) > 1
+
+    def confirmed(self, node: str) -> bool:
+        """Whether someone has looked at the node's label again, and it has not changed since."""
+        checks = [self.label(event) for event in self.standing(node) if event.kind == "confirm"]
+        return bool(checks) and self.labels.get(node) in checks
+
     def question(self, node: str) -> Event | None:
         """The node's draw by an audit, or else the last time that it was asked about."""
         return self.drawn.get(node) or self.asked.get(node)
@@ -105,108 +162,117 @@ class State:
     def skipped(self) -> list[str]:
         return [node for node in self.skips if node not in self.votes]
 
-    def value(self, text: str | None) -> Any:
-        """What a label from the log means today."""
-        if text is None:
-            return None
-        return float(text) if self.regression else self.classes.resolve(text)
-
-    def answers(self, node: str) -> list[Answer]:
-        return [
-            Answer(
-                node,
-                self.value(vote.label),
-                who,
-                vote.at,
-                str(vote.reason),
-                self.value(vote.predicted),
-                vote.confidence,
-                vote.id,
-            )
-            for who, vote in self.votes.get(node, {}).items()
-        ]
+    def subject(self, event: Event) -> Event:
+        """The event itself or, through any undos of undos, the one that it is about."""
+        return self.subject(self.events[event.target - 1]) if event.target else event
 
     def _apply(self, event: Event) -> None:
-        kind, who, node = event.kind, event.who, event.node or ""
+        kind, who = event.kind, event.who
         self.people.setdefault(key(who), who)
-        # A renaming is undone by renaming back, so that answers given under the new name follow.
-        if event.id in self.undone and kind != "rename":
+        if event.action:
+            self.actions.setdefault(event.action, []).append(event)
+        if kind in QUESTIONS:
+            self._hand_out(event)
             return
-        if kind not in ("ask", "release", "audit", "draw"):
-            self.revision = event.id
-            self.batches.pop(who, None)
-        if kind in REPLIES:
-            self._reply(event, node)
-        elif kind == "ask":
-            self._ask(event, node)
-        elif kind == "release":
-            self.reserved = {node: ask for node, ask in self.reserved.items() if ask.who != who}
-            self.batches.pop(who, None)
-        elif kind == "audit":
+        self.revision = event.id
+        self.batches.pop(who, None)
+        subject = self.subject(event)
+        if kind == "undo":
+            self._flip(self.events[(event.target or 0) - 1])
+        elif kind in ("init", "update"):
+            self.graphs[event.details["graph"]] = event
+        elif event.label is not None and kind in (*REMARKS, "add"):
+            self._values[event.id] = float(event.label) if self.regression else self.classes.register(event)
+
+        if subject.kind in REMARKS:
+            self.said.setdefault(str(subject.node), []).append(event)
+            self._recount(str(subject.node))
+        elif subject.kind in CLASS_CHANGES:
+            self.classes.change(subject, subject.id not in self.undone, event.id)
+            self._labels = None
+        elif subject.kind in ("init", "update"):
+            self._choose_graph()
+
+    def _flip(self, target: Event) -> None:
+        """Undoing an undo makes its own target stand again."""
+        self.undone ^= {target.id}
+        if target.target:
+            self._flip(self.events[target.target - 1])
+
+    def _choose_graph(self) -> None:
+        self.settings = {}
+        for event in self.graphs.values():
+            if event.id not in self.undone:
+                self.settings |= event.details
+        for name in ("checksums", "identity"):
+            self.settings.pop(name, None)
+        self.regression = self.settings.get("task") == "regression"
+        self.batches.clear()
+
+    def _hand_out(self, event: Event) -> None:
+        node = str(event.node)
+        if event.kind == "ask":
+            self._last_ask[node] = event
+            if event.reason != "audit":
+                self.asked[node] = event
+                self.batches.setdefault(event.who, []).append(node)
+            out = self.auditing if event.reason == "audit" else self.reserved
+            out.pop(node, None)
+            if node not in self.votes:
+                out[node] = event
+        elif event.kind == "release":
+            self._released[event.who] = event.id
+            self.reserved = {node: ask for node, ask in self.reserved.items() if ask.who != event.who}
+            self.batches.pop(event.who, None)
+        elif event.kind == "audit":
             self.audits.append(Audit(event.id, event.at, event.details["population"], self.settings["graph"]))
-        elif kind == "draw":
+        elif event.kind == "draw":
             self.audits[-1].draws.append(event)
             self.drawn[node] = event
-        elif kind == "add":
-            self.classes.declare(str(event.label))
-        elif kind in ("rename", "merge"):
-            self._move(str(event.label), event.details["to"])
-        elif kind == "undo" and (target := self.events[(event.target or 0) - 1]).kind == "rename":
-            self._move(target.details["to"], str(target.label))
-            self.classes.forget_former(target.details["to"])
-        elif kind in ("init", "update"):
-            self.settings = self.settings | event.details
-            self.regression = self.settings["task"] == "regression"
-            self.batches.clear()
+        elif cancelled := event.details.get("cancels"):
+            self.actions.setdefault(cancelled, [])
 
-    def _ask(self, event: Event, node: str) -> None:
-        if event.reason == "audit":
-            out = self.auditing
-        else:
-            out = self.reserved
-            self.asked[node] = event
-            self.batches.setdefault(event.who, []).append(node)
-        out.pop(node, None)
-        if node not in self.votes:
-            out[node] = event
-
-    def _reply(self, event: Event, node: str) -> None:
+    def _recount(self, node: str) -> None:
+        """Work out a node's votes, skips, label and reservation from the remarks that stand."""
+        votes: dict[str, Event] = {}
+        skips: dict[str, Event] = {}
+        replies = [event for event in self.standing(node) if event.kind != "confirm"]
+        for event in replies:
+            if event.kind == "correct":
+                votes.clear()
+            votes.pop(event.who, None)
+            skips.pop(event.who, None)
+            (skips if event.kind == "skip" else votes)[event.who] = event
+        if not self.regression:
+            for step, counted in ((1, votes), (-1, self.votes.get(node, {}))):
+                for vote in counted.values():
+                    self.classes.count(self._values[vote.id], step)
+        _put(self.votes, node, votes)
+        _put(self.skips, node, skips)
+        if self._labels is not None:
+            if votes:
+                self._labels[node] = self._majority(node)
+            else:
+                self._labels.pop(node, None)
         self.reserved.pop(node, None)
         self.auditing.pop(node, None)
-        votes = self.votes.setdefault(node, {})
-        replaced = [votes.pop(who) for who in list(votes) if who == event.who or event.kind == "correct"]
-        self.overruled.pop((node, event.who), None)
-        self.overruled |= {(node, vote.who): str(vote.label) for vote in replaced if vote.who != event.who}
-        if event.kind == "skip":
-            self.skips.setdefault(node, {})[event.who] = event
-        else:
-            label = str(event.label) if self.regression else self.classes.use(str(event.label))
-            votes[event.who] = event if label == event.label else event._replace(label=label)
-            if skips := {who: skip for who, skip in self.skips.pop(node, {}).items() if who != event.who}:
-                self.skips[node] = skips
-        for vote in [] if self.regression else replaced:
-            self.classes.release(str(vote.label))
-        self._count(node)
+        ask = self._last_ask.get(node)
+        if ask and not votes and all(event.id < ask.id for event in replies):
+            if ask.reason == "audit":
+                self.auditing[node] = ask
+            elif ask.id > self._released.get(ask.who, 0):
+                self.reserved[node] = ask
 
-    def _count(self, node: str) -> None:
-        given = [str(vote.label) for vote in self.votes[node].values()]
-        if not given:
-            del self.votes[node]
-            self.labels.pop(node, None)
-        elif len(given) == 1:
-            self.labels[node] = float(given[0]) if self.regression else given[0]
-        elif self.regression:
-            self.labels[node] = float(np.median([float(label) for label in given]))
-        else:
-            (first, most), *rest = Counter(given).most_common(2)
-            self.labels[node] = None if rest and rest[0][1] == most else first
+    def _majority(self, node: str) -> Any:
+        given = [self.label(vote) for vote in self.votes[node].values()]
+        if len(given) == 1 or self.regression:
+            return median(given) if self.regression else given[0]
+        (first, most), *rest = Counter(given).most_common(2)
+        return None if rest and rest[0][1] == most else first
 
-    def _move(self, old: str, new: str) -> None:
-        old = self.classes.named(old) or old
-        if key(old) != key(new):
-            new = self.classes.named(new) or new
-        self.classes.move(old, new)
-        for node, votes in self.votes.items():
-            if moved := {who: vote._replace(label=new) for who, vote in votes.items() if vote.label == old}:
-                votes |= moved
-                self._count(node)
+
+def _put(by_node: dict[str, dict[str, Event]], node: str, events: dict[str, Event]) -> None:
+    if events:
+        by_node[node] = events
+    else:
+        by_node.pop(node, None)

@@ -1,6 +1,5 @@
 """Taking answers in: every one is checked, and then all are saved as one change or none is."""
 
-import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
@@ -9,11 +8,11 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.io.labels import Spellings
-from whichnode.io.limits import LIMITS
 from whichnode.io.table import listed
+from whichnode.project.actions import Action
 from whichnode.project.ledger import Ledger, checked_name, guesses
 from whichnode.project.log import Event
-from whichnode.project.names import key, lookalike
+from whichnode.project.spelling import Speller
 from whichnode.project.state import State
 
 
@@ -58,38 +57,36 @@ def replies_of(answers: Mapping[Any, Any] | Iterable[Reply]) -> list[Reply]:
 
 
 def tell(
-    ledger: Ledger, replies: list[Reply], who: str, *, kind: str = "answer", imported: bool = False
+    ledger: Ledger,
+    replies: list[Reply],
+    who: str,
+    *,
+    kind: str = "answer",
+    imported: bool = False,
+    action: Action | None = None,
 ) -> Receipt:
-    with ledger.reading() as state:
-        graph = ledger.graph(state)
-        names = dict.fromkeys(reply.who for reply in replies)
-        spell = Spellings(state.people.values())
-        people = {name: spell(checked_name(name, "person")) for name in names if name}
-        replies = _checked(replies, state, graph, people, who)
-        answered = [] if imported else [reply.node for reply in replies if reply.label is not None]
-        unasked = [node for node in answered if not state.knows(node) and node in graph.ids]
-        learner = ledger.learner(state) if unasked else None
-    guess = guesses(learner, unasked) if learner else {}
-
+    replies = [reply._replace(node=str(plain(reply.node))) for reply in replies]
+    guess = {} if imported else _guesses_for_unasked(ledger, replies)
     receipt, settled = Receipt(), []
-    with ledger.writing() as (state, events):
-        receipt.new_classes, receipt.warnings = new_classes(state, [reply.label for reply in replies])
-        for node, label, person, _ in replies:
+    with ledger.writing(action) as (state, events):
+        spell = Speller(state)
+        for node, label, person, _ in _checked(replies, state, ledger.graph(state), spell, who):
             assert person is not None
             if _repeats(state, node, label, person, kind):
                 receipt.unchanged += 1
                 continue
-            overruled = state.overruled.get((node, person))
-            if kind == "answer" and label and state.value(overruled) == state.value(label):
+            if action and action.seen is not None:
+                action.check_node(state, node, None if kind == "correct" else person)
+            elif kind == "answer" and _was_overruled(state, node, label, person):
                 settled.append(node)
                 continue
             known = state.votes.get(node, {})
             receipt.skipped += label is None
             receipt.corrected += label is not None and bool(person in known or (known and kind == "correct"))
-            about = {"reason": "imported" if imported else "volunteered", **guess.get(node, {})}
-            if question := state.question(node):
-                about = {name: getattr(question, name) for name in ("reason", "predicted", "confidence")}
+            about = {"reason": "imported"} if imported else _origin(state, node, guess)
             events.append(Event("skip" if label is None else kind, person, node, label, **about))
+        spell.check_limit()
+        receipt.new_classes, receipt.warnings = spell.new_classes, spell.warnings
     if settled:  # a sheet or an export that grows is told again and again, and must not undo a settlement
         receipt.unchanged += len(settled)
         receipt.warnings.append(
@@ -98,35 +95,25 @@ def tell(
         )
     receipt.answered = len(events) - receipt.skipped - receipt.corrected
     with ledger.reading() as state:
-        told = dict.fromkeys(str(event.node) for event in events)
-        receipt.conflicts = [node for node in told if disputed(state, node)]
+        receipt.conflicts = list(filter(state.disputed, dict.fromkeys(str(event.node) for event in events)))
     return receipt
 
 
-def disputed(state: State, node: str) -> bool:
-    votes = state.votes.get(node, {})
-    return len(votes) > 1 and len({vote.label for vote in votes.values()}) > 1
+def _guesses_for_unasked(ledger: Ledger, replies: list[Reply]) -> dict[str, dict[str, Any]]:
+    with ledger.reading() as state:
+        ids = ledger.graph(state).ids
+        answered = (reply.node for reply in replies if reply.label is not None)
+        unasked = [node for node in answered if not state.knows(node) and node in ids]
+        learner = ledger.learner(state) if unasked else None
+    return guesses(learner, unasked) if learner else {}
 
 
-def new_classes(state: State, labels: Iterable[str | None]) -> tuple[list[str], list[str]]:
-    """The classes that these labels would add, and a warning for each that looks like another."""
-    if state.regression:
-        return [], []
-    fresh: dict[str, str] = {}
-    for name in map(state.classes.resolve, dict.fromkeys(filter(None, labels))):
-        if not state.classes.named(name):
-            fresh.setdefault(key(name), name)
-    known, warnings = state.classes.names, []
-    if len(known) + len(fresh) > LIMITS["classes"]:
-        raise InputError(
-            f"That would make {len(known) + len(fresh):,} classes, and the limit is {LIMITS['classes']:,}. "
-            "Check the label column; for quantities, start a project with `--task regression`."
-        )
-    for name in fresh.values():
-        if other := lookalike(name, known):
-            warnings.append(f"The new class {name!r} looks like {other!r}. If they are one, merge them.")
-        known.append(name)
-    return list(fresh.values()), warnings
+def _origin(state: State, node: str, guess: dict[str, dict[str, Any]]) -> dict[str, Any]:
+    """Why the node was asked about, and what the model made of it then."""
+    if (question := state.question(node)) is None:
+        return {"reason": "volunteered", **guess.get(node, {})}
+    predicted = question.predicted and str(state.guess(question))
+    return {"reason": question.reason, "predicted": predicted, "confidence": question.confidence}
 
 
 def _repeats(state: State, node: str, label: str | None, who: str, kind: str) -> bool:
@@ -135,38 +122,33 @@ def _repeats(state: State, node: str, label: str | None, who: str, kind: str) ->
         skip, draw = state.skips.get(node, {}).get(who), state.drawn.get(node)
         return skip is not None and (draw is None or draw.id < skip.id)
     rivals = list(votes) if kind == "correct" else [who] if who in votes else []
-    return {state.value(votes[person].label) for person in rivals} == {state.value(label)}
+    return {state.label(votes[person]) for person in rivals} == {state.meaning(label)}
 
 
-def _checked(
-    replies: list[Reply], state: State, graph: Graph, people: dict[str, str], who: str
-) -> list[Reply]:
-    """The replies with ids, labels and names as the log keeps them, one for each node and person."""
-    checked: dict[tuple[str, str], Reply] = {}
+def _was_overruled(state: State, node: str, label: str | None, who: str) -> bool:
+    """Whether this is the person's last answer again, which someone else's correction has replaced."""
+    own = [event for event in state.standing(node) if event.who == who and event.kind != "confirm"]
+    return bool(label and own) and state.label(own[-1]) == state.meaning(label)
+
+
+def _checked(replies: list[Reply], state: State, graph: Graph, spell: Speller, who: str) -> list[Reply]:
+    """The replies with labels and names as the log keeps them, one for each node and person."""
+    spell_person = Spellings(state.people.values())
+    people = {
+        name: spell_person(checked_name(name, "person")) for name in {r.who: 0 for r in replies} if name
+    }
+    checked: dict[tuple[str, str | None], Reply] = {}
     for node, label, name, where in replies:
-        reply = Reply(str(plain(node)), None, people[name] if name else who, where)
         try:
-            if reply.node not in graph.ids and not state.knows(reply.node):
-                raise InputError(f"The graph has no node {reply.node!r}. Its ids look like {graph.ids[0]!r}.")
-            if label is not None:
-                reply = reply._replace(label=checked_label(label, state))
-            first = checked.setdefault((reply.node, str(reply.who)), reply)
-            if first is not reply and len({key(str(state.value(each.label))) for each in (first, reply)}) > 1:
+            if node not in graph.ids and not state.knows(node):
+                raise InputError(f"The graph has no node {node!r}. Its ids look like {graph.ids[0]!r}.")
+            reply = Reply(node, None if label is None else spell(label), people[name] if name else who, where)
+            first = checked.setdefault((node, reply.who), reply)
+            if first is not reply and state.meaning(first.label) != state.meaning(reply.label):
                 raise InputError(
-                    f"{reply.node!r} is {reply.label or 'skipped'!r} here and {first.label or 'skipped'!r} "
+                    f"{node!r} is {reply.label or 'skipped'!r} here and {first.label or 'skipped'!r} "
                     f"at {first.where or 'an earlier place'}. Keep one of the two."
                 )
         except InputError as error:
-            raise InputError(f"{where + ': ' if where else ''}{error} No answer was saved.") from None
+            raise type(error)(f"{where + ': ' if where else ''}{error} No answer was saved.") from None
     return list(checked.values())
-
-
-def checked_label(label: Any, state: State) -> str:
-    if not state.regression:
-        return checked_name(label, "class")
-    try:
-        if math.isfinite(number := float(label)):
-            return repr(number)
-    except (TypeError, ValueError):
-        pass
-    raise InputError(f"This project predicts a quantity, and {label!r} is no finite number. Correct it.")

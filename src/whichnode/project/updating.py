@@ -14,7 +14,8 @@ from whichnode.project import folder as files
 from whichnode.project.building import warm
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Event, StorageError, storing
-from whichnode.project.telling import checked_label, new_classes
+from whichnode.project.spelling import Speller
+from whichnode.project.state import State
 
 SURPRISE = 100  # how many nodes or edges must go before an update looks like a file of additions
 
@@ -25,21 +26,36 @@ def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dic
         try:
             with ledger.reading() as state:
                 settings = state.settings
-            held = {str(node): checked_label(label, state) for node, label in labels.items()}
+                _imports(state, labels, who)  # a bad label is refused before the slow work
             graph.ids.positions(labels)
-            version = files.store_graph(ledger.folder, graph)
-            warm(files.open_graph(ledger.folder, version), settings)
+            stored = files.store_graph(ledger.folder, graph)
+            warm(files.open_graph(ledger.folder, stored), settings)
             with ledger.writing() as (state, events):
-                spoken = {event.node for event in state.events if event.kind not in ("ask", "draw")}
-                held = {node: label for node, label in held.items() if node not in spoken}
-                new_classes(state, held.values())
-                events.append(Event("update", who, detail=json.dumps({"graph": version, "reading": reading})))
-                events += [Event("answer", who, node, label, "imported") for node, label in held.items()]
+                events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
+                events += _imports(state, labels, who)
         finally:
             with ledger.reading() as state:
-                current = state.settings["graph"]
-            files.drop_other_graphs(ledger.folder, current)
-    return len(held)
+                named, current = list(state.graphs), state.settings["graph"]
+            files.tidy(ledger.folder, named, current)
+    return len(events) - 1
+
+
+def _imports(state: State, labels: Mapping[Any, Any], who: str) -> list[Event]:
+    """Labels that went with an update that was undone may come again; those undone by themselves may not."""
+    withdrawn = {event.change for event in state.graphs.values() if event.id in state.undone}
+    spoken = {
+        node
+        for node, said in state.said.items()
+        if any(state.subject(event).change not in withdrawn for event in said)
+    }
+    spell = Speller(state)
+    events = [
+        Event("answer", who, str(node), spell(label), "imported")
+        for node, label in labels.items()
+        if str(node) not in spoken
+    ]
+    spell.check_limit()
+    return events
 
 
 def update_from_files(
@@ -89,7 +105,8 @@ def update_from_files(
     lines.append(
         f"Now {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
         f"{removed:,} removed), {counted(graph.n_edges, 'edge')} ({old.n_edges:,} before) and "
-        f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept."
+        f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept, "
+        "and `whichnode undo` takes the update back."
     )
     if labels:
         lines.append(f"From the label column, {counted(taken, 'label')} for nodes that never had an answer.")

@@ -1,7 +1,6 @@
 """The JSON API. Any request that changes something may be sent twice, and then changes nothing more."""
 
-import zlib
-from contextlib import suppress
+from collections.abc import Callable
 from dataclasses import asdict
 from pathlib import Path
 from shutil import rmtree
@@ -9,89 +8,134 @@ from tempfile import mkdtemp
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
-from fastapi.responses import FileResponse
-from pydantic import BaseModel, Field
+from fastapi.responses import FileResponse, JSONResponse
 from starlette.background import BackgroundTask
 
-from whichnode.project import Project, trust
-from whichnode.project.names import key
+from whichnode.errors import InputError
+from whichnode.project import ClassId, Project, Repeated, Stale
+from whichnode.project.hands import HOURS
+from whichnode.project.predictions import write_predictions
 from whichnode.web.atlas import atlas
 from whichnode.web.cards import Cards
-from whichnode.web.dealing import Dealer
-from whichnode.web.guard import MAX_BODY
+from whichnode.web.requests import AboutNode, AuditRequest, Merge, Person, Renaming, Reply, Undo
+from whichnode.web.review import review_lists
 
 Json = dict[str, Any]
+Limit = Annotated[int, Query(ge=1, le=5000)]
 LISTED = 50
 
 
-class Person(BaseModel, str_max_length=MAX_BODY):  # with a length to check, broken Unicode is refused too
-    who: str = Field(description="The person's name.")
-
-
-class Reply(Person):
-    node: str
-    label: str | None = Field(description="A class, which may be new; a number as text; or null to skip.")
-    overrule: bool = Field(False, description="Replace other people's answers too, which ends a conflict.")
-
-
-class AuditRequest(Person):
-    n: int = Field(ge=1, le=1000)
-
-
 def router(project: Project, *, audit_share: float, picture: int | None) -> APIRouter:
-    api, dealer = APIRouter(prefix="/api"), Dealer(project, audit_share)
-    # Browsers keep unsent answers by address, and one address may serve another project tomorrow.
-    identity = f"{zlib.crc32(repr(project.history()[0]).encode()):08x}"
+    api, hands = APIRouter(prefix="/api"), project.hands(audit_share)
+
+    def saved(change: Callable[[], Json | None], node: str | None = None) -> JSONResponse:
+        """The outcome of a change. A stale one gets 409, with the node as it is now."""
+        try:
+            outcome, status = {"repeated": False, **(change() or {})}, 200
+        except Repeated:
+            outcome, status = {"repeated": True}, 200
+        except Stale as refusal:
+            outcome, status = {"detail": str(refusal)}, 409
+            if node is not None and node in project.graph.ids:
+                outcome["card"] = card(node)
+        return JSONResponse(outcome | {"project": describe()}, status)
 
     @api.get("/project")
     def describe() -> Json:
-        """The project's name and task, its classes, and how many nodes have an answer."""
+        """The project's name, task and classes. `revision` grows with each change to its answers."""
+        revision, settings, classes = project.revision, project.settings, project.class_list()
         return {
             "name": project.folder.name,
-            "key": identity,
-            "regression": project.settings["task"] == "regression",
+            "key": project.identity,  # browsers keep unsent answers under it
+            "revision": revision,
+            "task": settings["task"],
+            "regression": settings["task"] == "regression",
             "audit_share": audit_share,
             "nodes": project.graph.n_nodes,
-            "labelled": len(project.labels()),
-            "classes": project.classes,
+            "labelled": project.count_labelled(),
+            "classes": [each.name for each in classes],
+            "class_list": [each._asdict() for each in classes],
         }
 
     @api.post("/hand")
     def hand(person: Person) -> Json:
         """Reserve up to five nodes for this person, and describe them. Audit nodes have no prediction."""
-        nodes = dealer.hand(person.who)
+        nodes = hands.of(person.who)
         return {"cards": Cards(project, picture).cards(nodes), "project": describe()}
 
     @api.post("/answer")
-    def answer(reply: Reply) -> Json:
+    def answer(reply: Reply) -> JSONResponse:
         """Save an answer or a skip. It is on the disk when the response starts."""
-        if reply.label is None:
-            receipt = project.skip([reply.node], who=reply.who)
-        else:
-            save = project.correct if reply.overrule else project.tell
-            receipt = save({reply.node: reply.label}, who=reply.who)
-        return asdict(receipt) | {"project": describe()}
+
+        def save() -> Json:
+            if reply.value is None:
+                return asdict(project.skip([reply.node], who=reply.who, action=reply.basis))
+            tell = project.correct if reply.overrule else project.tell
+            return asdict(tell({reply.node: reply.value}, who=reply.who, action=reply.basis))
+
+        return saved(save, reply.node)
 
     @api.post("/undo")
-    def undo(reply: Reply) -> Json:
-        """Take back this answer or skip, if it still stands."""
-        if stands := _stands(project, reply):
-            if reply.label is None:
-                project.restore([reply.node], who=reply.who)
-            else:
-                project.undo(who=reply.who, node=reply.node)
-        return {"undone": stands, "project": describe()}
+    def undo(request: Undo) -> JSONResponse:
+        """Take back an action by its id, or else this answer or skip if it still stands."""
+
+        def take_back() -> Json:
+            who, action = request.who, request.basis
+            if request.target is not None:
+                return {"undone": bool(project.undo_action(request.target, who=who, action=action))}
+            if request.node is None:
+                raise InputError("Name the action to take back as `target`, or give `node` and `label`.")
+            return {"undone": project.withdraw(request.node, request.label, who=who, action=action)}
+
+        return saved(take_back, request.node)
+
+    @api.post("/restore")
+    def restore(request: AboutNode) -> JSONResponse:
+        """Put a skipped node back, into this person's hand."""
+        who, nodes = request.who, [request.node]
+        return saved(
+            lambda: {"restored": project.restore(nodes, who=who, hours=HOURS, action=request.basis)},
+            request.node,
+        )
+
+    @api.post("/confirm")
+    def confirm(request: AboutNode) -> JSONResponse:
+        """Say that a node's label is right, which takes it off everyone's list of suspects."""
+        return saved(
+            lambda: project.confirm([request.node], who=request.who, action=request.basis), request.node
+        )
+
+    @api.post("/rename")
+    def rename(request: Renaming) -> JSONResponse:
+        """Give a class another name."""
+        old = ClassId(request.class_id)
+        return saved(lambda: project.rename_class(old, request.name, who=request.who, action=request.basis))
+
+    @api.post("/merge")
+    def merge(request: Merge) -> JSONResponse:
+        """Join a class to another."""
+        old, into = ClassId(request.class_id), ClassId(request.into)
+        return saved(lambda: project.merge_classes(old, into, who=request.who, action=request.basis))
 
     @api.post("/audit")
     def audit(request: AuditRequest) -> Json:
         """Draw audit nodes until this person holds `n`. They come in the next hands."""
-        dealer.audit(request.who, request.n)
-        return {"project": describe()}
+        return {"held": len(hands.audit(request.who, request.n)), "project": describe()}
 
     @api.get("/card")
-    def card(node: str) -> Json:
-        """One node with its columns, answers, neighbourhood, prediction and explanation."""
-        return Cards(project, picture).cards([node])[0]
+    def card(node: str, whole: bool = False) -> Json:
+        """A node's columns, answers, neighbours, prediction and explanation. `whole` cuts no text."""
+        return Cards(project, picture).cards([node], whole)[0]
+
+    @api.get("/search")
+    def search(q: Annotated[str, Query(max_length=500)], limit: Limit = LISTED) -> Json:
+        """The nodes whose id or text holds every word of `q`, with their labels."""
+        found, cards, labels = project.search(q), Cards(project, picture), project.labels()
+        nodes = project.graph.ids.at(found[:limit])
+        return {
+            "total": len(found),
+            "rows": [cards.brief(node) | {"label": labels.get(node)} for node in nodes],
+        }
 
     @api.get("/status")
     def status() -> Json:
@@ -104,41 +148,16 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
         return atlas(project)
 
     @api.get("/review")
-    def review(limit: Annotated[int, Query(ge=1, le=5000)] = LISTED) -> Json:
+    def review(limit: Limit = LISTED) -> Json:
         """Suspect answers, conflicts, skips and the latest answers: `limit` of each, and their totals."""
-        lists: dict[str, list[Json]] = {
-            "suspects": [vars(suspect) for suspect in trust.assess(project).suspects],
-            "conflicts": [
-                {"node": node, "answers": [{"who": each.who, "label": each.label} for each in answers]}
-                for node, answers in project.conflicts().items()
-            ],
-            "skipped": [{"node": node} for node in reversed(project.skipped())],
-            "history": [
-                {name: getattr(answer, name) for name in ("node", "label", "who", "at", "reason")}
-                for answer in sorted(project.answers(), key=lambda answer: -answer.id)
-            ],
-        }
-        brief = Cards(project, picture).brief
-        return {
-            name: {"total": len(rows), "rows": [row | brief(row["node"]) for row in rows[:limit]]}
-            for name, rows in lists.items()
-        }
+        return review_lists(project, Cards(project, picture), limit)
 
     @api.get("/predictions.csv", response_class=FileResponse)
     def predictions() -> FileResponse:
         """Every node's prediction, as `whichnode predict -o` writes it."""
-        file = Path(mkdtemp()) / "predictions.csv"
-        project.write_predictions(file)
-        return FileResponse(file, filename=file.name, background=BackgroundTask(rmtree, file.parent))
+        prediction, file = project.predict(), Path(mkdtemp()) / "predictions.csv"
+        write_predictions(prediction, file, probabilities=False)
+        cleaning = BackgroundTask(rmtree, file.parent)
+        return FileResponse(file, filename=file.name, media_type="text/csv", background=cleaning)
 
     return api
-
-
-def _stands(project: Project, reply: Reply) -> bool:
-    if reply.label is None:
-        return reply.node in project.skipped()
-    mine = [answer.label for answer in project.answers([reply.node]) if key(answer.who) == key(reply.who)]
-    if mine and isinstance(mine[0], float):
-        with suppress(ValueError):
-            return mine[0] == float(reply.label)
-    return any(key(str(label)) == key(reply.label) for label in mine)

@@ -10,7 +10,7 @@ from whichnode.graph import Graph
 from whichnode.project import Project, trust
 
 NEIGHBOURS, BEYOND = 10, 2
-COLUMNS, CELL, CAPTION = 60, 10_000, 160
+COLUMNS, CELL, CAPTION = 60, 20_000, 160
 
 
 class Cards:
@@ -18,25 +18,48 @@ class Cards:
 
     def __init__(self, project: Project, picture: int | None) -> None:
         self._project, self._picture = project, picture
+        self.revision = project.revision  # read first: a change that slips in then counts as unseen
+        self._class_ids = {each.name: each.id for each in project.class_list()}
         self._graph = graph = project.graph
         placed = ((graph.ids.find(node), label) for node, label in project.labels().items())
         self._known = {at: label for at, label in placed if at is not None and label is not None}
         self._answered = np.array(sorted(self._known), np.int64)
 
-    def cards(self, nodes: list[str]) -> list[dict[str, Any]]:
-        return list(map(self._card, nodes, trust.explanations(self._project, nodes, n=3)))
+    def cards(self, nodes: list[str], whole: bool = False) -> list[dict[str, Any]]:
+        explanations = trust.explanations(self._project, nodes, n=3)
+        return [
+            self._card(node, explanation, whole)
+            for node, explanation in zip(nodes, explanations, strict=True)
+        ]
 
-    def _card(self, node: str, explanation: dict[str, Any]) -> dict[str, Any]:
+    def _card(self, node: str, explanation: dict[str, Any], whole: bool) -> dict[str, Any]:
         graph, position = self._graph, int(self._graph.ids.positions([node])[0])
         for influence in explanation["influences"]:
             influence |= self.brief(influence["node"])
+        if prediction := explanation["prediction"]:
+            prediction["class_id"] = self.class_id(prediction["label"])
+        cells = [(name, text[position]) for name, text in graph.columns.items()][:COLUMNS]
+        columns = cells if whole else [(name, _cut(text, CELL)) for name, text in cells]
+        # Neighbours' labels would sway an audit answer toward the model's guess.
+        answered = self._answered[:0] if explanation["audit"] else self._answered
         return {
             **self.brief(node),
             **explanation,
-            "columns": [(name, _cut(text[position], CELL)) for name, text in graph.columns.items()][:COLUMNS],
-            "answers": [{"who": each.who, "label": each.label} for each in self._project.answers([node])],
-            "neighbourhood": self._neighbourhood(position),
+            "revision": self.revision,
+            "columns": columns,
+            "cut": columns != cells,
+            "answers": self.answers(node),
+            "neighbourhood": self._neighbourhood(position, answered),
         }
+
+    def class_id(self, label: Any) -> int | None:
+        return self._class_ids.get(label)
+
+    def answers(self, node: str) -> list[dict[str, Any]]:
+        return [
+            {"who": each.who, "label": each.label, "class_id": self.class_id(each.label)}
+            for each in self._project.answers([node])
+        ]
 
     def brief(self, node: str) -> dict[str, Any]:
         """The little that a list shows of a node. It may have left the graph."""
@@ -45,11 +68,11 @@ class Cards:
             return {"node": node, "caption": "No longer in the graph", "picture": None}
         return {"node": node, "caption": caption(self._graph, position), "picture": self._pixels(position)}
 
-    def _neighbourhood(self, position: int) -> dict[str, Any]:
+    def _neighbourhood(self, position: int, visible: Array) -> dict[str, Any]:
         """A few neighbours, those with answers first, and the answers that lie one step beyond them."""
         graph = self._graph
         neighbours = graph.neighbours(position)
-        answered = _among(self._answered, neighbours)
+        answered = _among(visible, neighbours)
         others = _spread(neighbours, 2 * NEIGHBOURS)
         others = others[~np.isin(others, answered)]
         shown = _spread(answered, max(NEIGHBOURS - len(others), NEIGHBOURS * 2 // 3))
@@ -58,10 +81,10 @@ class Cards:
         for number, neighbour in enumerate(shown.tolist()):
             around = graph.neighbours(neighbour)
             links += [(number, shown.tolist().index(other)) for other in _among(shown[:number], around)]
-            beyond = _among(self._answered, around)
+            beyond = _among(visible, around)
             beyond = _spread(beyond[~np.isin(beyond, answered) & (beyond != position)], BEYOND)
             known = {
-                "label": self._known.get(neighbour),
+                "label": self._known[neighbour] if neighbour in answered else None,
                 "degree": len(around),
                 "beyond": [self._known[at] for at in beyond.tolist()],
             }

@@ -2,7 +2,7 @@
 
 import ipaddress
 import secrets
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -23,10 +23,13 @@ HEADERS = {
 
 
 class Guard:
-    """Checks every request before any of it is parsed. `hosts` are the names allowed besides loopback."""
+    """Checks every request before any of it is parsed. `hosts` are the names allowed besides loopback.
 
-    def __init__(self, app: ASGIApp, token: str, hosts: Collection[str]) -> None:
-        self._app, self._token = app, token.encode()
+    `token` is asked each time, so that a new one shuts out the old addresses of a server that still runs.
+    """
+
+    def __init__(self, app: ASGIApp, token: Callable[[], str], hosts: Collection[str]) -> None:
+        self._app, self._token = app, token
         self._hosts = {"localhost", *(host.lower() for host in hosts)}
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -51,13 +54,16 @@ class Guard:
         if headers.get("origin", f"http://{host}").lower() not in (f"http://{host}", f"https://{host}"):
             return refuse(403, "Requests from other sites are refused.")
         given = request.query_params.get("token") or headers.get("authorization", "").removeprefix("Bearer ")
-        if not path.startswith("/static/") and not secrets.compare_digest(given.encode(), self._token):
+        if not path.startswith("/static/") and not self._is_token(given):
             return refuse(401, "Open the whole address that `whichnode serve` printed, with its token.")
         if "transfer-encoding" in headers:
             return refuse(411, "Send a Content-Length.")
         if int(headers.get("content-length", 0)) > MAX_BODY:
             return refuse(413, f"A request may hold at most {MAX_BODY:,} bytes.")
         return None
+
+    def _is_token(self, given: str) -> bool:
+        return bool(given) and secrets.compare_digest(given.encode(), self._token().encode())
 
     def _is_ours(self, host: str) -> bool:
         name = (host if host.endswith("]") else host.rsplit(":", 1)[0]).strip("[]")

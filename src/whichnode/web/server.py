@@ -1,5 +1,6 @@
 """The application, and running it."""
 
+import mimetypes
 import os
 import secrets
 import socket
@@ -16,27 +17,27 @@ from fastapi.staticfiles import StaticFiles
 from whichnode import __version__
 from whichnode.errors import InputError
 from whichnode.project import Project, StorageError
+from whichnode.project.hands import AUDIT_SHARE
 from whichnode.project.log import storing
 from whichnode.web.api import router
 from whichnode.web.guard import Guard
 
 STATIC = Path(__file__).parent / "static"
 PORT = 8765
-AUDIT_SHARE = 0.2
 TOKEN_FILE = "page.token"
+# Windows takes these from its registry, which other programs change. No browser runs a text/plain module.
+MEDIA_TYPES = {".js": "text/javascript", ".css": "text/css", ".html": "text/html", ".svg": "image/svg+xml"}
 
 
 def application(
     project: Project,
-    token: str,
+    token: str | Callable[[], str],
     *,
     hosts: Collection[str] = (),
     audit_share: float = AUDIT_SHARE,
     picture: int | None = None,
 ) -> FastAPI:
     """The page and its API. With `picture`, each node's features are drawn as an image that wide."""
-    if not 0 <= audit_share <= 1:
-        raise InputError(f"The audit share must be from 0 to 1, not {audit_share}.")
     pixels = project.graph.n_features
     if picture is not None and (picture < 1 or pixels % picture or not pixels):
         raise InputError(f"{pixels:,} features are no picture {picture} pixels wide. Give a width that fits.")
@@ -49,8 +50,10 @@ def application(
         redoc_url=None,
     )
     app.include_router(router(project, audit_share=audit_share, picture=picture))
+    for suffix, media_type in MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, suffix)
     app.mount("/static", StaticFiles(directory=STATIC))
-    app.add_middleware(Guard, token=token, hosts=hosts)
+    app.add_middleware(Guard, token=token if callable(token) else lambda: token, hosts=hosts)
 
     @app.get("/", include_in_schema=False)
     def page() -> FileResponse:
@@ -83,8 +86,15 @@ def serve(
     with _listen(host, port) as listener:
         # Listening on every interface names no machine, so the address uses this one's own name.
         name = socket.gethostname() if host in ("0.0.0.0", "::") else host
-        token = _token(project.folder / TOKEN_FILE, new_token)
-        app = application(project, token, hosts=[*hosts, name], audit_share=audit_share, picture=picture)
+        file = project.folder / TOKEN_FILE
+        token = _new_token(file) if new_token else _stored_token(file) or _new_token(file)
+        app = application(
+            project,
+            lambda: _stored_token(file),
+            hosts=[*hosts, name],
+            audit_share=audit_share,
+            picture=picture,
+        )
         name = next(iter(hosts), name) if name != host else name
         announce(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/?token={token}")
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
@@ -107,11 +117,18 @@ def _listen(host: str, port: int | None) -> socket.socket:
     raise InputError(f"Cannot listen on {host}, port {number}: {cause}. Choose another --host or --port.")
 
 
-def _token(file: Path, new: bool) -> str:
+def _stored_token(file: Path) -> str:
     """The token outlives the server, so that open pages can send their answers after a restart."""
+    with suppress(OSError, UnicodeError):
+        if len(token := file.read_text("ascii").strip()) >= 20:
+            return token
+    return ""
+
+
+def _new_token(file: Path) -> str:
+    token = secrets.token_urlsafe(24)
     with storing(file.parent):
-        if new or not file.exists() or len(file.read_bytes().strip()) < 20:
-            file.unlink(missing_ok=True)
-            with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "w") as stream:
-                stream.write(secrets.token_urlsafe(24))
-        return file.read_text().strip()
+        file.unlink(missing_ok=True)
+        with os.fdopen(os.open(file, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600), "wb") as stream:
+            stream.write(token.encode())
+    return token

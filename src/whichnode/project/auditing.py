@@ -1,0 +1,128 @@
+"""Audits: random draws, which answers count as theirs, and which nodes they stand for."""
+
+import json
+import time
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.assess.accuracy import FEWEST
+from whichnode.graph import Graph
+from whichnode.project.asking import check_request, lasting, live
+from whichnode.project.folder import open_graph
+from whichnode.project.ledger import Ledger, guesses
+from whichnode.project.log import Event, StorageError
+from whichnode.project.state import State
+from whichnode.strategies import Pool
+
+AUDIT_STREAM = 0xA0D17  # keeps the audit's random numbers apart from the strategy's
+
+
+def audit(ledger: Ledger, n: int, who: str, hours: float) -> list[str]:
+    check_request(n, hours)
+    with ledger.choosing:
+        while True:
+            with ledger.reading() as state:
+                learner, basis = ledger.learner(state), (state.revision, len(state.drawn))
+                earlier = waiting(state, learner.graph, who)[:n]
+                pool = population(state, learner.graph)
+                rng = np.random.default_rng([learner.seed, len(state.audits), AUDIT_STREAM])
+            drawn = learner.graph.ids.at(pool.sample(n - len(earlier), rng))
+            guess = guesses(learner, drawn)
+            with ledger.writing() as (state, events):
+                if (state.revision, len(state.drawn)) != basis:
+                    continue
+                if waiting(state, learner.graph, who)[:n] != earlier:
+                    continue
+                if drawn:
+                    events.append(Event("audit", who, detail=json.dumps({"population": len(pool)})))
+                    events += [Event("draw", who, node, reason="audit", **guess[node]) for node in drawn]
+                held, until = live(state.auditing, learner.graph), time.time() + 3600 * hours
+                events += [
+                    Event("ask", who, node, reason="audit", expires=until)
+                    for node in earlier + drawn
+                    if node not in held or not lasting([held[node]], hours)
+                ]
+            return earlier + drawn
+
+
+def population(state: State, graph: Graph) -> Pool:
+    """What an audit draws from. Skipped and reserved nodes are in it, or the sample would not be fair."""
+    closed = {graph.ids.find(node) for node in [*state.votes, *state.drawn]}
+    return Pool(graph.n_nodes, None, np.array(sorted(at for at in closed if at is not None), np.int64))
+
+
+def unanswered_draws(state: State, graph: Graph) -> list[str]:
+    """Drawn nodes still to be answered, in the order drawn. A skip from before the draw does not count."""
+    return [
+        node
+        for node, draw in state.drawn.items()
+        if node not in state.votes
+        and all(skip.id < draw.id for skip in state.skips.get(node, {}).values())
+        and node in graph.ids
+    ]
+
+
+def waiting(state: State, graph: Graph, who: str) -> list[str]:
+    """The open draws that this person holds, or that nobody does any more."""
+    held = live(state.auditing, graph)
+    return [node for node in unanswered_draws(state, graph) if node not in held or held[node].who == who]
+
+
+def audited(state: State, graph: Graph) -> list[str]:
+    """The drawn nodes that someone has answered. An imported label may be a guess, and does not count."""
+    return [
+        node
+        for node in state.drawn
+        if any(vote.reason != "imported" for vote in state.votes.get(node, {}).values()) and node in graph.ids
+    ]
+
+
+def chances(ledger: Ledger, state: State) -> Array | None:
+    """Each node's chance of being among the audits' answers; None if that is the same for all.
+
+    It is 0 for a node that was not there to be drawn, or only by audits with too few answers to tell.
+    """
+    graph = ledger.graph(state)
+    answered = set(audited(state, graph))
+    counts = {audit.id: len(answered.intersection(audit.nodes)) for audit in state.audits}
+    audits = [audit for audit in state.audits if counts[audit.id]]
+    reopened = _reopened(state, graph, [audit.id for audit in audits])
+    if not reopened and all(audit.graph == state.settings["graph"] for audit in audits):
+        return None
+    gains = np.array([(counts[audit.id] / audit.population, counts[audit.id]) for audit in audits])
+    versions = np.array([audit.graph for audit in audits])
+    present = {version: _present(ledger, state, version) for version in sorted({*versions.tolist()})}
+    totals = np.zeros((graph.n_nodes, 2))  # the chance, and the answers behind it
+    for version, there in present.items():
+        totals[there] += gains[versions == version].sum(axis=0)
+    for position, missed in reopened.items():
+        totals[position] -= gains[missed & [present[version][position] for version in versions]].sum(axis=0)
+    return np.where(totals[:, 1] >= FEWEST, totals[:, 0], 0)
+
+
+def _reopened(state: State, graph: Graph, moments: list[int]) -> dict[int, Array]:
+    """For each unlabelled node that had an answer during some audits, which ones those are."""
+    found = {}
+    for node, said in state.said.items():
+        if node not in state.votes and node not in state.drawn and (at := graph.ids.find(node)) is not None:
+            first = next((event.id for event in said if event.label is not None), said[-1].id)
+            if (missed := (np.array(moments) > first) & (np.array(moments) < said[-1].id)).any():
+                found[at] = missed
+    return found
+
+
+def _present(ledger: Ledger, state: State, version: str) -> Array:
+    """Whether each of today's nodes was in that version of the graph. If it is gone, nobody can tell."""
+    graph = ledger.graph(state)
+    if version == state.settings["graph"]:
+        return np.ones(graph.n_nodes, bool)
+
+    def compare() -> dict[str, Array]:
+        earlier = set(open_graph(ledger.folder, state.graphs[version].details).ids)
+        return {"nodes": np.fromiter((node in earlier for node in graph.ids), bool, graph.n_nodes)}
+
+    try:
+        return graph.cache.arrays(f"present-in-{version}", compare)["nodes"]
+    except StorageError:
+        return np.zeros(graph.n_nodes, bool)

@@ -1,0 +1,58 @@
+"""The bodies of the API's requests."""
+
+from typing import Any
+
+from pydantic import BaseModel, Field
+
+from whichnode.project import Action, ClassId
+from whichnode.web.guard import MAX_BODY
+
+
+class Person(BaseModel, str_max_length=MAX_BODY):  # with a length to check, broken Unicode is refused too
+    who: str = Field(description="The person's name.")
+
+
+class Change(Person):
+    action: str | None = Field(
+        None, min_length=1, max_length=100, description="An id that makes it count once."
+    )
+    seen: int | None = Field(None, description="The `revision` of what the person was shown.")
+    after: list[str] = Field([], description="The person's own actions since then.")
+
+    @property
+    def basis(self) -> Action:
+        return Action(self.action, self.seen, self.after)
+
+
+class AboutNode(Change):
+    node: str
+
+
+class Reply(AboutNode):
+    label: str | None = Field(description="A class, which may be new; a number as text; or null to skip.")
+    class_id: int | None = Field(None, description="The class by its `id`, which overrides the label's text.")
+    overrule: bool = Field(False, description="Replace other people's answers too, which ends a conflict.")
+
+    @property
+    def value(self) -> Any:
+        return self.label if self.class_id is None else ClassId(self.class_id)
+
+
+class Undo(Change):
+    target: str | None = Field(None, description="The action to take back. Without it, give node and label.")
+    node: str | None = None
+    label: str | None = Field(None, description="The answer to take back, or null for a skip.")
+
+
+class Renaming(Change):
+    class_id: int
+    name: str
+
+
+class Merge(Change):
+    class_id: int
+    into: int
+
+
+class AuditRequest(Person):
+    n: int = Field(ge=1, le=1000)
