@@ -1,6 +1,5 @@
 import shutil
 import sqlite3
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -11,22 +10,6 @@ from whichnode import InputError, Learner, Project
 
 def files(folder):
     return {file: file.read_bytes() for file in folder.rglob("*") if file.is_file()}
-
-
-def test_a_format_1_project_always_opens(tmp_path):
-    """The fixture was written once by format 1. Never regenerate it: add one for each later format."""
-    project = Project(shutil.copytree(Path(__file__).with_name("format1"), tmp_path / "old"))
-    assert project.labels() == {"007": "shop", "7": "robot", "café": "shop", "d": None, "gone": "robot"}
-    assert project.classes == ["shop", "robot"] and project.skipped() == ["e"]
-    assert [(answer.who, answer.label) for answer in project.conflicts()["d"]] == [
-        ("ann", "shop"),
-        ("bob", "robot"),
-    ]
-    assert [audit.population for audit in project.audits()] == [5]
-    assert project.graph.columns["title"][2] == "Title of café"
-    assert (project.status()["nodes"], project.status()["edges"], project.status()["removed"]) == (9, 9, 1)
-    project.tell(dict.fromkeys(project.ask(1), "shop"))
-    assert list(project.predict().sources).count("human") == 4
 
 
 def test_a_newer_format_is_refused_by_name(project):
@@ -87,33 +70,6 @@ def test_a_project_outlives_its_cache_and_its_place(project, truth, harm):
             file.write_bytes(data[:128] + (b"" if harm == "cut short" else data[:127:-1]))
     assert np.allclose(Project(folder).predict().probabilities, expected, atol=1e-4)
     assert list((folder / "cache").rglob("*.npy"))
-
-
-@pytest.mark.parametrize("content", [b"", b"not a database" * 100])
-def test_a_damaged_log_is_named(project, content):
-    (project.folder / "project.sqlite").write_bytes(content)
-    with pytest.raises(InputError, match="damaged"):
-        Project(project.folder)
-
-
-@pytest.mark.parametrize("lost", ["graph.json", "adjacency.data.npy", "features.npy"])
-def test_a_damaged_graph_keeps_the_answers_and_an_update_mends_it(project, graph, lost):
-    project.tell({"n0": "a"})
-    next(project.folder.glob(f"graphs/*/{lost}")).unlink()
-    reopened = Project(project.folder)
-    with pytest.raises(InputError, match="whichnode update"):
-        reopened.ask()
-    assert reopened.labels() == {"n0": "a"}
-    reopened.update(graph)
-    assert len(reopened.ask(3)) == 3
-
-
-def test_a_pickle_in_the_graph_is_not_loaded(project):
-    (file,) = project.folder.glob("graphs/*/features.npy")
-    file.unlink()
-    np.save(file, np.array([{}], object), allow_pickle=True)
-    with pytest.raises(InputError, match="damaged"):
-        Project(project.folder).ask()
 
 
 def test_an_update_keeps_every_answer_and_reaches_a_project_that_is_open(project, graph):

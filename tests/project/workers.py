@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import resource
 import signal
+import sqlite3
 import sys
 
 from tests.graphs import ring
@@ -82,3 +83,17 @@ def on_a_full_disk(pipe, folder, job, room):
             build(folder, job)
     except InputError as error:
         pipe.send(str(error))
+
+
+def die_while_opening(pipe, folder, step):
+    """Open the project, but be killed just before the given one of its SQL statements."""
+    steps, connect = itertools.count(), sqlite3.connect
+
+    def watched(*arguments, **options):
+        db = connect(*arguments, **options)
+        db.execute("PRAGMA cache_size = 1")  # so that half of the work is in the file
+        db.set_trace_callback(lambda _: next(steps) == step and os.kill(os.getpid(), signal.SIGKILL))
+        return db
+
+    sqlite3.connect = watched
+    Project(folder)

@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.cli.common import Folder, Output, note
-from whichnode.io.sheets import batch_rows, write_sheet
+from whichnode.io.sheets import batch_rows
 from whichnode.io.table import counted
 from whichnode.project import Project, trust
 
@@ -24,7 +24,7 @@ def suspects(
         (each.node, each.label, each.suggested, round(each.chance, 3), *row[2:])
         for each, row in zip(found, cells, strict=False)
     ]
-    write_sheet(("id", "label", "suggested", "chance", *names[2:]), rows, output)
+    Project(folder).write_table(("id", "label", "suggested", "chance", *names[2:]), rows, output)
     listed = f"Listed {len(rows):,} of {counted(len(found), 'answer')} that the others speak against."
     note(f"{listed} `whichnode correct` changes one." if found else "No answer stands out.")
 

@@ -28,7 +28,7 @@ class Classes:
 
     def __init__(self) -> None:
         self._names: list[str] = []  # by identity
-        self._holders: dict[str, list[tuple[int, int]]] = {}  # name: (since which event, identity)
+        self._holders: dict[str, list[tuple[int, int | None]]] = {}  # name: (since which event, identity)
         self._merged: dict[int, int] = {}
         self._uses: Counter[int] = Counter()
         self._declared: Counter[int] = Counter()
@@ -117,6 +117,8 @@ class Classes:
             return
         self.changed_at[source] = at
         if event.kind == "rename":
+            if not stands:  # a name that was taken back is free for a new class
+                self._holders[event.details["to"]].append((at, None))
             self._rename(source, event.details["to"] if stands else str(event.label), at)
         elif stands:
             self._merged[source] = self._target(event)

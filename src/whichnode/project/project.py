@@ -327,7 +327,7 @@ class Project:
     def answers(self, nodes: Iterable[Id] | None = None) -> list[Answer]:
         """Each person's standing answer for each node, or for just these."""
         with self._ledger.reading() as state:
-            wanted = state.votes if nodes is None else _texts(nodes)
+            wanted = state.labels if nodes is None else _texts(nodes)
             return [answer for node in wanted for answer in state.answers(node)]
 
     def conflicts(self) -> dict[str, list[Answer]]:

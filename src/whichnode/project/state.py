@@ -86,7 +86,8 @@ class State:
         self.regression = False
         self._values: dict[int, Any] = {}  # of each answer: a number, or a class's identity
         self._labels: dict[str, Any] | None = None
-        self._last_ask: dict[str, Event] = {}
+        self._since: dict[str, int] = {}  # the event since which each node has had an answer
+        self._last_audit_ask: dict[str, Event] = {}
         self._released: dict[str, int] = {}
         self.extend(events)
 
@@ -102,7 +103,9 @@ class State:
     def labels(self) -> dict[str, Any]:
         """{node: the label that trains the model, or None in a tie}, in the order first answered."""
         if self._labels is None:
-            self._labels = {node: self._majority(node) for node in self.votes}
+            self._labels = {
+                node: self._majority(node) for node in sorted(self.votes, key=self._since.__getitem__)
+            }
         return self._labels
 
     def label(self, event: Event) -> Any:
@@ -179,6 +182,7 @@ class State:
         subject = self.subject(event)
         if kind == "undo":
             self._flip(self.events[(event.target or 0) - 1])
+            self._labels = None
         elif kind in ("init", "update"):
             self.graphs[event.details["graph"]] = event
         elif event.label is not None and kind in (*REMARKS, "add"):
@@ -212,11 +216,11 @@ class State:
     def _hand_out(self, event: Event) -> None:
         node = str(event.node)
         if event.kind == "ask":
-            self._last_ask[node] = event
-            if event.reason != "audit":
-                self.asked[node] = event
+            if event.reason == "audit":
+                out, self._last_audit_ask[node] = self.auditing, event
+            else:
+                out, self.asked[node] = self.reserved, event
                 self.batches.setdefault(event.who, []).append(node)
-            out = self.auditing if event.reason == "audit" else self.reserved
             out.pop(node, None)
             if node not in self.votes:
                 out[node] = event
@@ -238,6 +242,8 @@ class State:
         skips: dict[str, Event] = {}
         replies = [event for event in self.standing(node) if event.kind != "confirm"]
         for event in replies:
+            if not votes:
+                self._since[node] = event.id
             if event.kind == "correct":
                 votes.clear()
             votes.pop(event.who, None)
@@ -256,12 +262,15 @@ class State:
                 self._labels.pop(node, None)
         self.reserved.pop(node, None)
         self.auditing.pop(node, None)
-        ask = self._last_ask.get(node)
-        if ask and not votes and all(event.id < ask.id for event in replies):
-            if ask.reason == "audit":
-                self.auditing[node] = ask
-            elif ask.id > self._released.get(ask.who, 0):
-                self.reserved[node] = ask
+        if not votes:
+            self._hand_back(node, replies[-1].id if replies else 0)
+
+    def _hand_back(self, node: str, last_reply: int) -> None:
+        """A node whose answer was undone is with whoever held it."""
+        if (ask := self.asked.get(node)) and ask.id > max(last_reply, self._released.get(ask.who, 0)):
+            self.reserved[node] = ask
+        if (ask := self._last_audit_ask.get(node)) and ask.id > last_reply:
+            self.auditing[node] = ask
 
     def _majority(self, node: str) -> Any:
         given = [self.label(vote) for vote in self.votes[node].values()]
