@@ -1,9 +1,9 @@
 import gzip
-import json
 from pathlib import Path
 
 import pandas as pd
 import pytest
+import scipy.sparse as sp
 
 from whichnode import InputError
 from whichnode.io import delimited, files, limits, read_graph
@@ -38,9 +38,11 @@ def test_a_huge_cell_is_refused_in_every_format(write, tmp_path, monkeypatch, sm
             read_graph(nodes=path)
 
 
-def test_one_huge_feature_number_allocates_nothing(write):
+def test_a_sparse_matrix_of_mostly_empty_columns_loses_them():
+    wide = sp.csr_array(([1, 2, 3], ([0, 1, 1], [5, 5, 999_999])), shape=(2, 1_000_000))
+    assert read_graph(features=wide).features.toarray().tolist() == [[1, 0], [2, 3]]
     with pytest.raises(InputError, match="feature columns"):
-        read_graph(features=write("x.json", json.dumps({"a": [10**12], "b": [1, 2]})))
+        read_graph(features=sp.csr_array((2, 10**12)))
 
 
 def test_a_sheet_of_too_many_classes_is_refused(write):

@@ -1,7 +1,6 @@
 """Other libraries' graphs, each as the keyword arguments of `Graph`."""
 
 from collections.abc import Iterable, Sequence
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -12,8 +11,17 @@ from whichnode.errors import InputError
 from whichnode.graph.edge_list import edge_matrix
 from whichnode.graph.ids import Id
 from whichnode.graph.knn import knn_graph
+from whichnode.graph.leaks import (
+    Part,
+    coded,
+    coded_numbers,
+    features_without_copies,
+    held_labels,
+    kept_columns,
+    without_copies,
+)
 from whichnode.graph.matrices import feature_matrix
-from whichnode.graph.names import is_id_name, is_label_name
+from whichnode.graph.names import drawing_attributes, is_id_name, label_columns
 
 
 def from_networkx(graph: Any, features: Any = None, weight: str | None = "weight") -> dict[str, Any]:
@@ -21,30 +29,13 @@ def from_networkx(graph: Any, features: Any = None, weight: str | None = "weight
 
     Args:
         features: The names of node attributes, or a matrix. By default every attribute that is a number or a
-            vector, unless it is named like an id or a label.  `read_graph(graph)` uses text too.
+            vector, unless it is named like an id or a label, or is part of a drawing. Copies of an
+            attribute named like a label are left out. `read_graph(graph)` uses text too.
         weight: The edge attribute that holds weights, or None. Parallel edges take their largest weight.
     """
     position = {node: at for at, node in enumerate(graph)}
     records = [data for _, data in graph.nodes(data=True)]
-    names = list(dict.fromkeys(key for data in records for key in data))
-    scalars = [str(name) for name in names if any(isinstance(data.get(name), Real) for data in records)]
-    usable = [name for name in names if not is_label_name(str(name), scalars) and not is_id_name(str(name))]
-    if features is None:
-        parts = [part for name in usable if (part := _attribute(records, name)) is not None]
-        features = np.hstack(parts) if parts else None
-    elif isinstance(features, str) or (
-        isinstance(features, Sequence) and all(isinstance(name, str) for name in features)
-    ):
-        parts = []
-        for name in [features] if isinstance(features, str) else features:
-            if (part := _attribute(records, name)) is None:
-                raise InputError(
-                    f"The node attribute {name!r} is missing, or is not numbers of one length. "
-                    f"The attributes are {names}. For text and categories, use read_graph(graph)."
-                )
-            parts.append(part)
-        features = np.hstack(parts) if parts else None
-    texts = [name for name in usable if any(isinstance(data.get(name), str) for data in records)]
+    features, columns = _node_data(records, features)
     edges = list(graph.edges(data=True))
     ends = np.array([(position[source], position[target]) for source, target, _ in edges], int).reshape(-1, 2)
     try:
@@ -57,12 +48,12 @@ def from_networkx(graph: Any, features: Any = None, weight: str | None = "weight
         "adjacency": _adjacency(ends.T, weights, list(position)),
         "features": features,
         "ids": list(position),
-        "columns": {str(name): [str(data.get(name, "")) for data in records] for name in texts},
+        "columns": columns,
     }
 
 
 def from_pyg(data: Any, ids: Iterable[Id] | None = None) -> dict[str, Any]:
-    """A `Data` object's `edge_index` (or `adj_t`), `edge_weight` and `x`. Its `y` is never read."""
+    """A `Data` object's `edge_index` (or `adj_t`), `edge_weight` and `x`, less any columns that copy `y`."""
     if hasattr(data, "node_types"):
         raise InputError(
             "The graph has several node types. Pass data.to_homogeneous(), or one type's subgraph."
@@ -79,7 +70,9 @@ def from_pyg(data: Any, ids: Iterable[Id] | None = None) -> dict[str, Any]:
             f"edge_index must have two rows of node numbers from 0 to {size - 1}. Check it, and num_nodes."
         )
     weights = np.ones(ends.shape[1], np.float32) if weights is None else _from_torch(weights).reshape(-1)
-    features = None if getattr(data, "x", None) is None else _from_torch(data.x)
+    features = feature_matrix(_from_torch(getattr(data, "x", None)), size)
+    if features is not None and (labels := _pyg_labels(data, size)) is not None:
+        features = features_without_copies(features, held_labels(labels))
     return {"adjacency": _adjacency(ends, weights, range(size)), "features": features, "ids": ids}
 
 
@@ -92,6 +85,67 @@ def from_features(features: Any, k: int = 10, ids: Iterable[Id] | None = None) -
     if matrix is None:
         raise InputError("The features have no columns, so no node is nearer than another.")
     return {"adjacency": knn_graph(matrix, k), "features": matrix, "ids": ids}
+
+
+def _node_data(records: list[dict[Any, Any]], features: Any) -> tuple[Matrix | None, dict[str, list[str]]]:
+    """The features, and the text for people to read."""
+    names = list(dict.fromkeys(key for data in records for key in data))
+    label_like = [
+        names[at] for at in label_columns([*map(str, names)], lambda at: _scalars(records, names[at]))
+    ]
+    hidden = {*label_like, *drawing_attributes(records)}
+    usable = [name for name in names if name not in hidden and not is_id_name(str(name))]
+    chosen = [features] if isinstance(features, str) else features
+    if chosen is None:
+        parts = [Part(str(name), rows) for name in usable if (rows := _attribute(records, name)) is not None]
+    elif isinstance(chosen, Sequence) and all(isinstance(name, str) for name in chosen):
+        parts = [Part(name, _named_attribute(records, name, names)) for name in chosen]
+        label_like = [name for name in label_like if name not in chosen]
+    else:
+        matrix = feature_matrix(_from_torch(features), len(records))
+        parts = [] if matrix is None else [Part("feature", matrix)]
+    texts = [name for name in usable if any(isinstance(data.get(name), str) for data in records)]
+    shown = [Part(str(name), _coded_attribute(records, name)[:, None]) for name in texts]
+    labels = [held_labels(_coded_attribute(records, name)) for name in label_like]
+    stays = without_copies(parts + shown, labels)
+    blocks = [kept_columns(part.matrix, each) for part, each in zip(parts, stays, strict=False)]
+    columns = {
+        str(name): [str(data.get(name, "")) for data in records]
+        for name, each in zip(texts, stays[len(parts) :], strict=True)
+        if each.all()
+    }
+    return np.hstack(blocks) if len(blocks) > 1 else next(iter(blocks), None), columns
+
+
+def _named_attribute(records: list[dict[Any, Any]], name: str, names: list[Any]) -> Array:
+    if (rows := _attribute(records, name)) is None:
+        raise InputError(
+            f"The node attribute {name!r} is missing, or is not numbers of one length. "
+            f"The attributes are {names}. For text and categories, use read_graph(graph)."
+        )
+    return rows
+
+
+def _coded_attribute(records: list[dict[Any, Any]], name: Any) -> Array:
+    if (numbers := _scalars(records, name)) is not None:
+        return coded_numbers(numbers)
+    return coded(None if data.get(name) is None else str(data[name]) or None for data in records)
+
+
+def _scalars(records: list[dict[Any, Any]], name: Any) -> Array | None:
+    rows = _attribute(records, name)
+    return rows[:, 0] if rows is not None and rows.shape[1] == 1 else None
+
+
+def _pyg_labels(data: Any, size: int) -> Array | None:
+    """`y`, if it has a label or a one-hot row for each node."""
+    y = _from_torch(getattr(data, "y", None))
+    if not isinstance(y, np.ndarray) or not y.size or y.shape[:1] != (size,):
+        return None
+    rows = y.reshape(size, -1).astype(float)
+    if rows.shape[1] == 1:
+        return coded_numbers(rows[:, 0])
+    return np.where(rows.any(axis=1), rows.argmax(axis=1), np.nan) if (rows.sum(axis=1) <= 1).all() else None
 
 
 def _attribute(records: list[dict[Any, Any]], name: Any) -> Array | None:

@@ -2,7 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from whichnode.arrays import Array
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -65,11 +68,32 @@ def words_of(name: str) -> list[str]:
     return re.findall(r"[^\W\d_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
 
 
-def is_label_name(name: str, beside: Iterable[str] = ()) -> bool:
-    """A `y` beside an `x` is a coordinate."""
-    if name_key(name) == "y":
-        return "x" not in map(name_key, beside)
+def is_label_name(name: str) -> bool:
     return name_key(name) in LABEL or words_of(name)[-1:] == ["label"]
+
+
+def label_columns(names: Sequence[str], numbers: Callable[[int], Array | None]) -> list[int]:
+    """The columns named like a label. `numbers` reads a column, and gives None unless it has one a row.
+
+    A `y` is a coordinate if both it and an `x` are numbers, unless it alone is always whole.
+    """
+    found = [at for at, name in enumerate(names) if is_label_name(name)]
+    x_at, y_at = first_named(names, ["x"]), first_named(names, ["y"])
+    if x_at is None or y_at is None or (x := numbers(x_at)) is None or (y := numbers(y_at)) is None:
+        return found
+    is_coordinate = (y % 1 > 0).any() or not (x % 1 > 0).any()
+    return [at for at in found if at != y_at] if is_coordinate else found
+
+
+def drawing_attributes(nodes: Iterable[Mapping[Any, Any]]) -> set[str]:
+    """The attributes in which Gephi or yEd keeps how a node looks. People colour and place nodes by class."""
+    drawing: set[str] = set()
+    for node in nodes:
+        if node.keys() >= {"r", "g", "b", "size"}:
+            drawing |= node.keys() & {"r", "g", "b", "size", "x", "y", "z"}
+        elif "shape_type" in node and "x" in node:
+            drawing |= node.keys() & {"shape_type", "x", "y"}
+    return drawing
 
 
 def is_end_name(word: str) -> bool:

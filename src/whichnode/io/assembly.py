@@ -14,15 +14,17 @@ from whichnode.graph import Graph
 from whichnode.graph.edge_list import edge_matrix
 from whichnode.graph.ids import Ids
 from whichnode.graph.knn import knn_graph
+from whichnode.graph.leaks import Part, Screen
 from whichnode.graph.matrices import undirected
 from whichnode.graph.names import EDGE_HEADER, NODE_HEADER
 from whichnode.io import kinds, networks
 from whichnode.io.arrow import as_text, is_among, joined, packed
-from whichnode.io.columns import fixed_roles, read_columns, readable
+from whichnode.io.columns import LABEL_LIKE, feature_blocks, fixed_roles, read_columns, readable, screened
 from whichnode.io.edges import Edges, edge_table, read_edges
 from whichnode.io.features import Block, combine, in_rows
 from whichnode.io.files import File, is_location
 from whichnode.io.join import place
+from whichnode.io.leaks import Hints, by_position, coded_cells, leak_notices, screen_for
 from whichnode.io.limits import check_limit
 from whichnode.io.matrix_files import Archive, FeatureRows, read_archive, read_feature_rows
 from whichnode.io.nodes import Nodes, read_labels, read_nodes, row_numbers
@@ -35,12 +37,14 @@ from whichnode.io.table import Column, Table, counted, listed
 class Assembly:
     """Gathers the parts, which `graph` makes one. `labels` and `test` are by node position."""
 
-    def __init__(self, edges: Any, nodes: Any, features: Any, options: Options) -> None:
+    def __init__(self, edges: Any, nodes: Any, features: Any, options: Options, hints: Hints) -> None:
         if edges is None and nodes is None and features is None:
             raise InputError("There is nothing to read. Give an edge file, a node file, or both.")
         self.options, self.summary = options, Summary()
         self.labels: dict[int, Any] = {}
         self.test: Array | None = None
+        self._hints = hints
+        self._archived: dict[str, Any] = {}  # the labels of an archive that only gives edges and features
         self._ids: Column = as_text([])
         self._originals: dict[str, Any] | None = None  # ids that came from Python and are not text
         self._adjacency: Sparse | None = None
@@ -115,6 +119,8 @@ class Assembly:
             in_order = archive.ids is None and len(own) == size and not is_among(own, ids).all()
             ids = own if in_order else ids
             edges = edge_table(name, undirected(archive.adjacency), ids)
+            names = ids.to_pylist()
+            self._archived = {names[at]: label for at, label in archive.labels.items()}
         return edges, [] if archive.features is None else [FeatureRows(name, archive.features, ids)]
 
     def _from_tables(
@@ -142,10 +148,11 @@ class Assembly:
         if not len(self._ids):
             name = "The input" if edge_rows is None else edge_rows.name
             raise InputError(f"{name} has no rows, so the graph has no nodes. Export it again.")
-        if nodes is not None:
-            self._describe(nodes)
+        screen = self._screen_archive() if nodes is None else self._describe(nodes)
         for rows in given:
-            self._blocks += rows.blocks(self._ids, in_order, self.summary)
+            self._blocks += rows.blocks(self._ids, in_order, screen, self.summary)
+        self.summary.leaks = list(dict.fromkeys([*self._hints.leaks, *screen.left_out]))
+        self.summary.notices += leak_notices(screen)
         self._keep_types(edges, nodes)
 
     def _read_nodes(self, table: Table | None, edges: Edges | None) -> Nodes | None:
@@ -190,21 +197,35 @@ class Assembly:
             f"not found in {nodes}: added without features."
         )
 
-    def _describe(self, nodes: Nodes) -> None:
+    def _screen_archive(self) -> Screen:
+        """With no node table, labels and text come from an archive if at all."""
+        screen = screen_for(self._ids, self.labels, [], self._hints, self.options.regression)
+        if "text" in self._columns:
+            text = Part("node_text", coded_cells(self._columns["text"])[:, None])
+            if not screen.sift([text], np.arange(len(self._ids)))[0].all():
+                del self._columns["text"]
+        return screen
+
+    def _describe(self, nodes: Nodes) -> Screen:
+        """Takes the table's labels and columns. The screen that it gives knows the labels."""
         table, options = nodes.table, self.options
-        roles = fixed_roles(nodes, options)
+        roles = fixed_roles(nodes, options, self._hints.keep)
         if options.label_column:
             self.labels = read_labels(table, table.find(options.label_column), options.regression)
-        blocks, kind_of = read_columns(
-            table, [at for at in range(len(table.names)) if at not in roles], options
-        )
+        label_like = [coded_cells(table.array(at)) for at, role in roles.items() if role == LABEL_LIKE]
+        own = self.labels or by_position(self._archived, self._ids)
+        screen = screen_for(self._ids, own, label_like, self._hints, options.regression)
+        readings = read_columns(table, [at for at in range(len(table.names)) if at not in roles], options)
+        readings, leaks = screened(table, readings, screen)
+        blocks, kind_of = feature_blocks(table, readings, options.text_model)
         rows = np.arange(len(table))
         self._blocks += [Block(in_rows(matrix, rows, len(self._ids)), scaled) for matrix, scaled in blocks]
         self._columns = readable(table, kind_of)
-        for at, role in sorted((roles | kind_of).items()):
+        for at, role in sorted((roles | leaks | kind_of).items()):
             if table.names[at] or role != kinds.EMPTY:
                 self.summary.note_role(f"Nodes: {table.name}", role, table.names[at])
         self.summary.notices += table.notices
+        return screen
 
     def _keep_types(self, edges: Edges | None, nodes: Nodes | None) -> None:
         """Whole numbers in a frame come back as whole numbers."""

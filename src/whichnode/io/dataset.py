@@ -1,5 +1,6 @@
 """From a user's files or frames to a graph, its known labels, and an account of what was understood."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -7,8 +8,10 @@ import numpy as np
 
 from whichnode.graph import Graph
 from whichnode.io.assembly import Assembly
-from whichnode.io.options import Options
+from whichnode.io.leaks import Hints
+from whichnode.io.options import Options, name_list
 from whichnode.io.summary import Summary
+from whichnode.notices import notify
 
 
 @dataclass(frozen=True)
@@ -21,16 +24,29 @@ class Dataset:
     summary: Summary = field(default_factory=Summary)
 
 
-def read_dataset(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Dataset:
+def read_dataset(
+    edges: Any = None,
+    nodes: Any = None,
+    *,
+    features: Any = None,
+    known: Mapping[Any, Any] | None = None,
+    leaks: Sequence[str] = (),
+    keep_columns: Sequence[str] = (),
+    **options: Any,
+) -> Dataset:
     """Read a graph. Any of the three inputs may be left out; with no edges, similar nodes are linked.
 
     Args:
         edges: An edge table (a path or a frame); an .npz, GraphML or GEXF file; or a NetworkX graph.
         nodes: A node table (a path or a frame).
         features: An .npy or .npz file or a matrix, in the nodes' order; or a JSON file or a mapping, by id.
+        known: {id: label} from elsewhere. It only serves to find the columns that give labels away.
+        leaks: The `Summary.leaks` of an earlier reading, to leave out again wherever they still are.
+        keep_columns: The names of columns to use although they look like labels or like a drawing.
         options: See `whichnode.io.options.Options`.
     """
-    assembly = Assembly(edges, nodes, features, Options(**options))
+    hints = Hints({} if known is None else dict(known), name_list(leaks), name_list(keep_columns))
+    assembly = Assembly(edges, nodes, features, Options(**options), hints)
     graph, summary = assembly.graph(), assembly.summary
     labels = dict(zip(graph.ids.at(assembly.labels), assembly.labels.values(), strict=True))
     summary.nodes, summary.edges, summary.features = graph.n_nodes, graph.n_edges, graph.n_features
@@ -45,5 +61,8 @@ def read_dataset(edges: Any = None, nodes: Any = None, *, features: Any = None, 
 
 
 def read_graph(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Graph:
-    """The graph of `read_dataset`, which takes the same arguments and also tells what it understood."""
-    return Assembly(edges, nodes, features, Options(**options)).graph()
+    """The graph of `read_dataset`, which takes the same arguments. Each notice is a `Notice` warning."""
+    dataset = read_dataset(edges, nodes, features=features, **options)
+    for notice in dict.fromkeys(dataset.summary.notices):
+        notify(notice)
+    return dataset.graph

@@ -3,7 +3,7 @@
 import io
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,6 +13,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse
 from whichnode.errors import InputError
+from whichnode.graph.leaks import Part, Screen, kept_columns
 from whichnode.graph.matrices import feature_matrix
 from whichnode.io.arrow import as_text, positions_in
 from whichnode.io.features import Block, in_rows
@@ -36,13 +37,14 @@ class Archive:
 
 @dataclass
 class FeatureRows:
-    """`ids` is None where the rows are in the nodes' order."""
+    """`ids` is None where the rows are in the nodes' order, and `keys` where the columns have no names."""
 
     name: str
     matrix: Matrix
     ids: Column | None = None
+    keys: Sequence[Any] | None = None
 
-    def blocks(self, node_ids: Column, in_order: int, summary: Summary) -> list[Block]:
+    def blocks(self, node_ids: Column, in_order: int, screen: Screen, summary: Summary) -> list[Block]:
         """The rows in the order of `node_ids`, of which rows without ids describe the first `in_order`."""
         count = self.matrix.shape[0]
         if self.ids is None and count != in_order:
@@ -63,6 +65,12 @@ class FeatureRows:
         if matrix is None:
             return []
         check_limit("feature columns", matrix.shape[1], self.name)
+        if sp.issparse(matrix):
+            part = _used_columns(matrix, self.keys)
+            matrix = part.matrix
+        else:  # the screen must see the gaps, which `matrix` has filled
+            part = Part("feature", np.asarray(self.matrix, np.float32).reshape(matrix.shape))
+        matrix = kept_columns(matrix, *screen.sift([part], positions))
         width = counted(matrix.shape[1], "sparse column" if sp.issparse(matrix) else "dense column")
         summary.roles[f"Features: {self.name}, {width}"] = {}
         return [Block(in_rows(matrix, positions, len(node_ids)))]
@@ -122,6 +130,14 @@ def read_feature_rows(source: Any, encoding: str | None = None) -> FeatureRows:
     if matrix is None or not matrix.ndim:
         raise InputError(f"{file.name} must hold one matrix, and holds {listed(list(arrays))}.")
     return FeatureRows(file.name, matrix)
+
+
+def _used_columns(matrix: Sparse, keys: Sequence[Any] | None) -> Part:
+    """Later work follows the width, so a matrix whose columns are mostly empty loses those."""
+    used = np.flatnonzero(np.bincount(matrix.indices)).tolist()
+    if 2 * len(used) >= matrix.shape[1]:
+        return Part("feature", matrix, keys)
+    return Part("feature", matrix[:, used], used if keys is None else [keys[at] for at in used])
 
 
 def _arrays(file: File) -> dict[str, Array]:
@@ -187,23 +203,21 @@ def _from_map(name: str, lists: Mapping[Any, Any]) -> FeatureRows:
     rows: list[Any] = [[] if row is None else row for row in lists.values()]
     try:
         if all(isinstance(row, Mapping) or not len(row) for row in rows):
-            return FeatureRows(
-                name, sp.csr_array(DictVectorizer().fit_transform([row or {} for row in rows])), ids
-            )
+            vectoriser = DictVectorizer()
+            matrix = sp.csr_array(vectoriser.fit_transform([row or {} for row in rows]))
+            return FeatureRows(name, matrix, ids, vectoriser.feature_names_)
         lengths = np.array([len(row) for row in rows])
         flat = np.array([np.nan if value is None else value for row in rows for value in row])
         if flat.dtype.kind != "U" and (lengths == lengths[0]).all():
             return FeatureRows(name, flat.reshape(len(rows), -1).astype(np.float32), ids)
     except (TypeError, ValueError) as error:
         raise InputError(f"{name}: each id needs a list of numbers or words ({error}).") from error
-    if flat.dtype.kind == "U":
-        flat = np.unique(flat, return_inverse=True)[1]
-    elif flat.dtype.kind != "i" or flat.min() < 0:
+    if flat.dtype.kind != "U" and (flat.dtype.kind != "i" or flat.min() < 0):
         odd = int(np.argmax(lengths != np.bincount(lengths).argmax()))
         raise InputError(
             f"{name}: {ids[odd].as_py()!r} has {lengths[odd]} values, and most ids have "
             f"{np.bincount(lengths).argmax()}. Give every id as many, or list whole feature numbers from 0."
         )
-    check_limit("feature columns", int(flat.max()) + 1, name)
-    marks = np.ones(len(flat), bool), (np.repeat(np.arange(len(rows)), lengths), flat)
-    return FeatureRows(name, sp.csr_array(marks, shape=(len(rows), flat.max() + 1)), ids)
+    keys, columns = np.unique(flat, return_inverse=True)
+    marks = np.ones(len(flat), bool), (np.repeat(np.arange(len(rows)), lengths), columns)
+    return FeatureRows(name, sp.csr_array(marks, shape=(len(rows), len(keys))), ids, keys.tolist())

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from whichnode.graph.names import drawing_attributes
 from whichnode.io.files import File
 from whichnode.io.sources import cell_text, table_of_records
 from whichnode.io.table import Table
@@ -19,9 +20,13 @@ def read_network(file: File) -> Any:
 
     try:
         with warnings.catch_warnings(action="ignore"):
-            return (nx.read_gexf if file.format == ".gexf" else nx.read_graphml)(io.BytesIO(file.data))
+            network = (nx.read_gexf if file.format == ".gexf" else nx.read_graphml)(io.BytesIO(file.data))
     except (nx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise file.damaged(error) from error
+    if b"yworks.com/xml/graphml" in file.data:
+        for data in network.nodes.values():
+            data.setdefault("shape_type", "")  # marks yEd's drawing, but NetworkX gives a picture none
+    return network
 
 
 def network_tables(name: str, network: Any) -> tuple[Table, Table]:
@@ -41,7 +46,8 @@ def network_tables(name: str, network: Any) -> tuple[Table, Table]:
     ]
     if any("weight" in edge for edge in edges):
         edges = [edge | {"weight": edge.get("weight", 1)} for edge in edges]
-    return table_of_records(name, edges, unit="edge"), table_of_records(name, nodes, unit="node")
+    node_table = table_of_records(name, nodes, unit="node", drawing=drawing_attributes(nodes))
+    return table_of_records(name, edges, unit="edge"), node_table
 
 
 def apoc_part(table: Table, edges: bool) -> Table:

@@ -41,3 +41,8 @@ class Options:
     edge_sheet: str | None = None
     node_sheet: str | None = None
     encoding: str | None = None
+
+
+def name_list(names: str | Sequence[str] | None) -> list[str]:
+    """One name may stand for a list of them."""
+    return [names] if isinstance(names, str) else list(names or ())

@@ -12,6 +12,7 @@ class Summary:
         merged: Edge rows that repeated or reversed another.
         unknown: Edge ends that the node table lacks, which became nodes without features.
         roles: For each input, {role: the names of its columns in that role}.
+        leaks: The names of the columns whose values give the labels away, at this reading or an earlier one.
         notices: Whatever was guessed, filled in or left out.
     """
 
@@ -26,6 +27,7 @@ class Summary:
     self_loops: int = 0
     unknown: int = 0
     roles: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    leaks: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
 
     def note_role(self, source: str, role: str, column: str) -> None:

@@ -1,7 +1,7 @@
 """A table from any source, whose cells are read as text and can be traced to their line."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, TypeAlias
 
@@ -28,6 +28,7 @@ class Table:
         header: "named" if the names are surely a header, "none" if they are made up, and "doubtful" if
             they might be the first row of data, which only the ids can tell.
         native: Whether it is a frame, whose ids and labels keep their Python types.
+        drawing: The names of the columns that only say how a row is drawn.
     """
 
     name: str
@@ -38,6 +39,7 @@ class Table:
     header: str = "named"
     native: bool = False
     separator: str = ""
+    drawing: Collection[str] = ()
     notices: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:

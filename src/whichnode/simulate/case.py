@@ -11,7 +11,9 @@ import numpy as np
 from whichnode.arrays import Array, Matrix
 from whichnode.errors import InputError
 from whichnode.graph import Graph, Id
+from whichnode.graph.copies import Known
 from whichnode.graph.ids import plain
+from whichnode.graph.leaks import coded, features_without_copies
 from whichnode.learner import Task
 
 TEST_SHARE = 0.3
@@ -37,8 +39,13 @@ class Case:
         labels: Mapping[Any, Any],
         test: Iterable[Id] | None = None,
         task: Task = "classification",
+        *,
+        screened: bool = False,
     ) -> "Case":
-        """From {id: label}. Without `test` ids, the same random 30% of the labels is held out in all runs."""
+        """From {id: label}. Without `test` ids, the same random 30% of the labels is held out in all runs.
+
+        Features that copy the labels are left out, with a warning, unless a reader has `screened` them.
+        """
         if len(labels) < FEWEST_LABELS:
             raise InputError(
                 f"{name} has {len(labels)} known labels, and a simulation needs at least {FEWEST_LABELS}. "
@@ -54,6 +61,7 @@ class Case:
             held = np.intersect1d(graph.ids.positions(test), known)
         if not 0 < len(held) < len(known):
             raise InputError(f"In {name}, some labelled nodes must be test nodes and some must not.")
+        graph = graph if screened else _without_copies(graph, truth, task)
         return cls(name, graph, truth, np.setdiff1d(known, held), np.sort(held), task)
 
     @cached_property
@@ -67,6 +75,16 @@ class Case:
         matrices = _parts(self.graph.adjacency), _parts(self.graph.features)
         labels = [repr(self.truth[nodes].tolist()) for nodes in (self.pool, self.test)]
         return str(joblib.hash((matrices, labels, self.pool, self.test, self.task)))
+
+
+def _without_copies(graph: Graph, truth: Array, task: Task) -> Graph:
+    if graph.features is None:
+        return graph
+    known = Known(truth.astype(float), amounts=True) if task == "regression" else Known(coded(truth))
+    features = features_without_copies(graph.features, known)
+    if features is graph.features:
+        return graph
+    return Graph(graph.adjacency, features, graph.ids, columns=graph.columns, scaled=graph.scaled)
 
 
 def _parts(matrix: Matrix) -> Any:

@@ -36,9 +36,8 @@ def read_case(
     print(*dataset.summary.lines(), sep="\n", file=sys.stderr)
     fractions = any(isinstance(label, float) and not label.is_integer() for label in dataset.labels.values())
     task = task or ("regression" if fractions else "classification")
-    return Case.labelled(
-        Path(nodes or edges or "graph").stem, dataset.graph, dataset.labels, dataset.test, task
-    )
+    name = Path(nodes or edges or "graph").stem
+    return Case.labelled(name, dataset.graph, dataset.labels, dataset.test, task, screened=True)
 
 
 def _benchmark(name: str, downloads: Path) -> Case:
