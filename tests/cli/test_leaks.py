@@ -15,3 +15,17 @@ def test_a_copy_of_the_label_column_changes_nothing_at_init_or_update(run, shop)
         assert "Notice: Left out as a copy of the labels: 'dept_name'" in said
         assert run(f"predict {project}").out == expected
         assert "dept_name" not in run(f"audit {project} -n 5").rows[0]
+
+
+def test_a_column_that_copies_a_file_of_labels_or_the_answers_is_left_out(run, shop):
+    nodes = pd.read_csv("nodes.csv", dtype=str)
+    nodes["shelf"] = nodes["id"].map(shop)[::3]
+    nodes.to_csv("leaky.csv", index=False)
+    nodes.dropna().rename(columns={"shelf": "label"})[["id", "label"]].to_csv("held.csv", index=False)
+    assert "'shelf'" in run("init held --nodes leaky.csv --labels held.csv").err.split("Left out as")[1]
+    run("tell shop held.csv")
+    assert "'shelf'" in run("update shop --nodes leaky.csv").err.split("Left out as")[1]
+    for project in ("held", "shop"):
+        assert "shelf" not in run(f"ask {project}").rows[0]
+    run("update shop --nodes leaky.csv --keep-columns shelf")
+    assert "shelf" in run("ask shop").rows[0]

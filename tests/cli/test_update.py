@@ -79,4 +79,7 @@ def test_options_are_remembered_and_held_labels_never_replace_answers(run):
 
 
 def test_every_reading_option_is_on_the_command_line():
-    assert {*OPTIONS, "regression"} == {field.name for field in dataclasses.fields(Options)}
+    assert {*OPTIONS, "regression"} == {
+        "keep_columns",
+        *(field.name for field in dataclasses.fields(Options)),
+    }

@@ -11,7 +11,8 @@ from importlib import import_module
 import typer
 
 import whichnode
-from whichnode.errors import InputError, Notice
+from whichnode.errors import InputError
+from whichnode.notices import Notice
 
 # name: "module:function". A module is imported only when its command runs, or for the overall help.
 COMMANDS = {

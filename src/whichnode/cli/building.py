@@ -6,6 +6,7 @@ import typer
 
 from whichnode.cli.common import Folder, Who, note, report, warn
 from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
+from whichnode.io.files import File
 from whichnode.project import Project
 
 
@@ -36,11 +37,16 @@ def init(
 ) -> None:
     """Start a project from a graph's files."""
     from whichnode.io import read_dataset
+    from whichnode.io.answers import known_labels
 
     method: dict[str, Any] = {"strategy": strategy, "model": model, "task": task, "seed": seed}
     Project.check(folder, **method)
     reading = given(reading)
-    data = read_dataset(edges, nodes, features=features, regression=task == "regression", **reading)
+    regression = task == "regression"
+    sheet = File(labels) if labels else None  # read once, since it may be a pipe
+    known = known_labels(sheet, split(classes), regression) if sheet else None
+    data = read_dataset(edges, nodes, features=features, regression=regression, known=known, **reading)
+    reading["leaks"] = data.summary.leaks
     note(*data.summary.lines())
     held = data.labels if "label_column" in reading else {}
     if data.labels and not held:
@@ -51,7 +57,7 @@ def init(
         folder,
         data.graph,
         labels=held,
-        labels_file=labels,
+        labels_file=sheet,
         classes=split(classes),
         reading=reading,
         who=who,

@@ -25,6 +25,7 @@ OPTIONS = {
     "target_column": ("NAME", "The edge column for the other end."),
     "weight_column": ("NAME", "The edge column that holds weights, or none."),
     "ignore_columns": ("A,B", "Node columns to leave out."),
+    "keep_columns": ("A,B", "Node columns to use although they look like labels or a drawing."),
     "text_columns": ("A,B", "Node columns to read as text."),
     "category_columns": ("A,B", "Node columns to read as categories."),
     "text_model": ("NAME", "A sentence-embedding model, in place of word counts."),

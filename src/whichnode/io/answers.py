@@ -201,3 +201,12 @@ def _classes(table: Table, written: dict[int, str], spell: Spellings) -> dict[in
             raise InputError(f"{table.where(row)}: {error}") from None
     table.notices += spell.notices(table.name)
     return labels
+
+
+def known_labels(source: Any, classes: Iterable[str], regression: bool) -> dict[str, Any]:
+    """{id: label} before the graph's ids are known. What is wrong with the file shows when it is told."""
+    try:
+        rows = read_answers(source, classes=classes, regression=regression)
+    except InputError:
+        return {}
+    return {row.node: row.label for row in rows if not row.skipped}

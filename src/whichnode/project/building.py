@@ -10,7 +10,6 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.io.files import Location
 from whichnode.learner import Learner
 from whichnode.project import folder as files
 from whichnode.project.exchange import tell_file
@@ -33,7 +32,7 @@ def create(
     settings: dict[str, Any],
     classes: Iterable[str],
     labels: Mapping[Any, Any],
-    labels_file: Location | None,
+    labels_file: Any,
     who: str,
 ) -> Receipt:
     with files.drafting(folder) as draft, closing(log := Log(draft)):

@@ -9,7 +9,7 @@ from typing import Any
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io import sheets
-from whichnode.io.files import Location
+from whichnode.io.files import File, Location, is_location
 from whichnode.io.table import counted, listed
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Log
@@ -50,7 +50,7 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
     rows = read_answers(source, ids, **reading)
     with ledger.reading() as state:  # in the order asked, so that sorting a sheet changes nothing
         rows.sort(key=lambda row: question.id if (question := state.question(row.node)) else math.inf)
-    name = source if isinstance(source, str | Path) else "The table"
+    name = source if is_location(source) else source.name if isinstance(source, File) else "The table"
     replies = [Reply(row.node, row.label, row.who, f"{name}, line {row.line}") for row in rows]
     receipt = tell(ledger, replies, who, imported=imported)
     receipt.left_open = rows.open

@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any, Self
 
 from whichnode.arrays import Array
-from whichnode.errors import warn
 from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.io.sheets import write_sheet
 from whichnode.learner import Learner, Task
+from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.project import (
     asking,
@@ -58,7 +58,7 @@ class Project:
         graph: Graph,
         *,
         labels: Mapping[Any, Any] | None = None,
-        labels_file: Location | None = None,
+        labels_file: Any = None,
         classes: Iterable[Any] = (),
         strategy: str = "doctor-plus",
         model: str | None = None,
@@ -241,7 +241,8 @@ class Project:
         prediction = self.predict()
         with room_for(self._ledger, path) as notices:
             write_predictions(prediction, path, probabilities)
-        warn(notices)
+        for notice in notices:
+            notify(notice)
         return prediction
 
     def write_answers(self, path: Location | None = None) -> int:
@@ -250,7 +251,8 @@ class Project:
             rows = exchange.answer_rows(state)
             notices = exchange.export_notices(state)
         self.write_table(exchange.ANSWER_COLUMNS, rows, path)
-        warn(notices)
+        for notice in notices:
+            notify(notice)
         return len(rows)
 
     def write_table(
@@ -259,7 +261,8 @@ class Project:
         """Write any rows. As with every output, a sheet with untold answers is first moved aside."""
         with room_for(self._ledger, path) as notices:
             write_sheet(header, rows, path)
-        warn(notices)
+        for notice in notices:
+            notify(notice)
 
     @staticmethod
     def rescue(folder: Location, path: Location | None = None) -> tuple[int, int]:

@@ -65,7 +65,7 @@ def update_from_files(
     from whichnode.io import read_dataset
 
     with ledger.reading() as state:
-        reading = state.settings["reading"] | options
+        reading, known = state.settings["reading"] | options, dict(state.labels)
     had = set(reading.pop("files", ("edges", "nodes")))  # a Graph from Python counts as both
     given = {name for name, source in sources.items() if source is not None}
     if given - {"edges"} and (lacking := had - given - {"edges"}) and not force:
@@ -77,7 +77,8 @@ def update_from_files(
     now = reading | {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
     if "nodes" not in given:
         now["label_column"] = options.get("label_column")
-    data = read_dataset(**sources, **now)
+    data = read_dataset(**sources, known=known, **now)
+    reading["leaks"] = data.summary.leaks
     graph, bare = data.graph, given == {"edges"} and not data.graph.n_features
     try:
         with ledger.reading() as state:
