@@ -1,4 +1,8 @@
+import bz2
 import gzip
+import lzma
+import re
+import tracemalloc
 from pathlib import Path
 
 import pandas as pd
@@ -50,11 +54,60 @@ def test_a_sheet_of_too_many_classes_is_refused(write):
         read_answers(write("a.csv", "id,label\n" + "".join(f"n{at},c{at}\n" for at in range(1001))))
 
 
+@pytest.mark.parametrize("packing", [gzip, bz2, lzma])
+def test_a_file_that_unpacks_to_20_gib_is_refused_from_its_start(write, monkeypatch, packing):
+    monkeypatch.setattr(files, "_SMALL", 2**20)
+    rows = b"".join(b"%d,b\n" % at for at in range(1000)).ljust(2**24, b"\n")
+    suffix = {gzip: "gz", bz2: "bz2", lzma: "xz"}[packing]
+    path = write(f"e.csv.{suffix}", packing.compress(rows) * 1280)
+    tracemalloc.start()
+    try:
+        with pytest.raises(InputError, match=r"would unpack to about .* the limit is 10 GB|GiB of memory"):
+            read_graph(path)
+        assert tracemalloc.get_traced_memory()[1] < 2**28
+    finally:
+        tracemalloc.stop()
+
+
 def test_a_file_that_unpacks_past_memory_is_refused_on_the_way(write, monkeypatch):
-    for module in (limits, files):
-        monkeypatch.setattr(module, "memory", lambda: 2**25)
+    monkeypatch.setattr(files, "_SMALL", 2**20)
+    monkeypatch.setattr(limits, "memory", lambda: 2**25)
     with pytest.raises(InputError, match="GiB of memory"):
         read_graph(write("e.csv.gz", gzip.compress(b"a,b\n" * 2**23, 1)))
+
+
+def test_a_workbook_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    pd.DataFrame({"id": range(1000)}).to_excel(tmp_path / "n.xlsx")
+    monkeypatch.setitem(LIMITS, "bytes once unpacked", 2 * (tmp_path / "n.xlsx").stat().st_size)
+    with pytest.raises(InputError, match="would unpack"):
+        read_graph(nodes=tmp_path / "n.xlsx")
+
+
+def nested(opening, middle, closing, depth):
+    return "".join(opening.replace("#", str(at)) for at in range(depth)) + middle + closing * depth
+
+
+GRAPHML = '<graphml xmlns="http://graphml.graphdrawing.org/xmlns"><graph>%s</graph></graphml>'
+GEXF = '<gexf xmlns="http://www.gexf.net/1.2draft" version="1.2"><graph><nodes>%s</nodes></graph></gexf>'
+DEEP = {
+    "edges.graphml": (GRAPHML, '<node id="#" yfiles.foldertype="group"><graph>', "", "</graph></node>"),
+    "edges.gexf": (GEXF, '<node id="#"><nodes>', "", "</nodes></node>"),
+    "nodes.json": ('[{"id": "a", "p": %s}]', '{"p":', "1", "}"),
+    "nodes.jsonl": ('{"id": "a", "p": %s}', "[", "1", "]"),
+    "nodes.csv": ("id,p\na,%s\n", "[", "1", "]"),
+    "features.json": ('{"a": %s}', '{"p":', "1", "}"),
+}
+
+
+@pytest.mark.parametrize("name", DEEP)
+@pytest.mark.parametrize("depth", [100, 900, 990, 2000, 100_000])
+def test_deep_nesting_is_read_or_gets_one_message(write, name, depth):
+    frame, *parts = DEEP[name]
+    path = write(name, frame % nested(*parts, depth))
+    try:
+        assert read_graph(**{path.stem: path}).n_nodes in (1, depth)
+    except InputError as error:
+        assert re.search(f"{name}(:| is nested)", str(error)) and len(str(error)) < 1000
 
 
 def test_the_manual_states_every_limit():

@@ -147,7 +147,7 @@ def _vectors(table: Table, at: int) -> Array | None:
             return None
         try:
             lists = [np.array(json.loads(f"[{cell}]"), np.float32).reshape(-1) for cell in table.texts(at)]
-        except (ValueError, TypeError):
+        except (ValueError, TypeError, RecursionError):
             return None
         lengths, flat = np.array([len(each) for each in lists]), np.concatenate(lists)
     if not lengths.any() or (lengths[lengths > 0] != lengths.max()).any():

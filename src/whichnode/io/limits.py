@@ -9,6 +9,7 @@ LIMITS = {
     "feature columns": 10_000_000,
     "classes": 1_000,
     "characters in a cell": 1_000_000,
+    "bytes once unpacked": 10_000_000_000,
 }
 
 
@@ -17,6 +18,15 @@ def check_limit(what: str, count: int, where: str) -> None:
         raise InputError(
             f"{where} has {count:,} {what}, and the limit is {LIMITS[what]:,}. "
             "Check that this is the right input, or use a part of it."
+        )
+
+
+def check_unpacked(size: int, where: str) -> None:
+    """A small packed file can unpack to any size."""
+    if size > (limit := LIMITS["bytes once unpacked"]):
+        raise InputError(
+            f"{where} would unpack to about {size / 1e9:,.1f} GB, and the limit is {limit / 1e9:g} GB. "
+            "Check that this is the right input. If it is, unpack it first or use a part of it."
         )
 
 

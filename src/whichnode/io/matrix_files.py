@@ -211,7 +211,7 @@ def _from_map(name: str, lists: Mapping[Any, Any]) -> FeatureRows:
         if flat.dtype.kind != "U" and (lengths == lengths[0]).all():
             return FeatureRows(name, flat.reshape(len(rows), -1).astype(np.float32), ids)
     except (TypeError, ValueError) as error:
-        raise InputError(f"{name}: each id needs a list of numbers or words ({error}).") from error
+        raise InputError(f"{name}: each id needs a list of numbers or words ({error!s:.80}).") from error
     if flat.dtype.kind != "U" and (flat.dtype.kind != "i" or flat.min() < 0):
         odd = int(np.argmax(lengths != np.bincount(lengths).argmax()))
         raise InputError(

@@ -21,6 +21,8 @@ def read_network(file: File) -> Any:
     try:
         with warnings.catch_warnings(action="ignore"):
             network = (nx.read_gexf if file.format == ".gexf" else nx.read_graphml)(io.BytesIO(file.data))
+    except RecursionError as error:
+        raise file.too_deep() from error
     except (nx.NetworkXError, SyntaxError, ValueError, KeyError, TypeError, AttributeError) as error:
         raise file.damaged(error) from error
     if b"yworks.com/xml/graphml" in file.data:

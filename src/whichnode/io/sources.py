@@ -74,8 +74,11 @@ def _json(file: File, known: Collection[str]) -> Table:
                 f"{file.name}, {unit} {line}: a record must be an object of named values, "
                 'such as {"id": "a", "label": "shop"}.'
             )
-    records = [_flat(record) for _, record in values]
-    return table_of_records(file.name, records, line=lambda row: values[row][0], unit=unit)
+    try:
+        records = [_flat(record) for _, record in values]
+        return table_of_records(file.name, records, line=lambda row: values[row][0], unit=unit)
+    except RecursionError as error:
+        raise file.too_deep() from error
 
 
 def _inner_records(whole: dict[str, Any], known: Collection[str]) -> list[Any] | None:
