@@ -6,9 +6,11 @@ import scipy.sparse as sp
 
 from tests.graphs import awkward, from_edges, planted, ring, star
 from whichnode import Graph
+from whichnode.bayes import spectral
 from whichnode.bayes.spectral import eigenbasis, regularised_eigenbasis
 from whichnode.graph.cache import Cache
 from whichnode.graph.operators import normalised_adjacency
+from whichnode.notices import Notice
 
 
 def laplacian(graph):
@@ -37,6 +39,16 @@ def test_the_smallest_pairs_match_a_dense_solve_despite_repeated_zeros(n):
     assert (basis.values < 1e-6).sum() == 31
     np.testing.assert_allclose(basis.values, np.linalg.eigvalsh(laplacian(graph))[:40], atol=1e-5)
     assert_eigenpairs(graph, basis)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("solve", [eigenbasis, regularised_eigenbasis])
+def test_a_search_that_stops_short_says_so(solve, monkeypatch):
+    solve(with_paths(800), 40)
+    monkeypatch.setattr(spectral, "PRODUCTS", (4, 4))
+    with pytest.warns(Notice, match="40 eigenvectors .* stopped at its limit") as caught:
+        solve(with_paths(800), 40)
+    assert caught[0].filename == __file__
 
 
 def test_tiny_components_do_not_use_up_the_basis():

@@ -12,6 +12,7 @@ import numpy as np
 from whichnode.arrays import Array, Sparse, row_blocks
 from whichnode.graph import Graph
 from whichnode.graph.blocks import Workshop, workshop
+from whichnode.notices import notify
 from whichnode.progress import track
 
 DENSE_NODES = 600
@@ -120,6 +121,11 @@ def _subspace_iteration(hat: Sparse, size: int, first: Array) -> tuple[Array, Ar
             if left <= 0 or residuals[:size].max() < TOLERANCE:
                 break
             cut = float(np.clip(max(values[-1], 1.1 * values[size - 1]), 1e-6, 1.9))
+    if (error := residuals[:size].max()) >= TOLERANCE:
+        notify(
+            f"The search for {size} eigenvectors of {len(first):,} nodes stopped at its limit of work, with "
+            f"an error of {error:.1g} where the aim is {TOLERANCE:g}. Methods that use them are approximate."
+        )
     return values, block
 
 
