@@ -41,8 +41,7 @@ def test_reddit_is_read_from_its_raw_layout(tmp_path):
     assert_planted(load_case("reddit", tmp_path))
 
 
-def test_arxiv_is_read_from_its_raw_layout(tmp_path, monkeypatch):
-    monkeypatch.setitem(sys.modules, "outdated", None)  # or ogb would look online for a newer version
+def test_arxiv_is_read_from_its_raw_layout_without_asking_for_ogbs_newest_version(tmp_path):
     edges = np.transpose(sp.triu(GRAPH.adjacency).nonzero())
     whole = {"edge": edges, "num-node-list": [30], "num-edge-list": [len(edges)], "node-label": TRUTH}
     tables = {f"raw/{name}": rows for name, rows in (whole | {"node_year": TRUTH}).items()}
@@ -54,6 +53,7 @@ def test_arxiv_is_read_from_its_raw_layout(tmp_path, monkeypatch):
     np.savetxt(root / "raw/node-feat.csv.gz", GRAPH.features, delimiter=",")
     (root / "RELEASE_v1.txt").touch()
     assert_planted(load_case("ogbn-arxiv", tmp_path))
+    assert sys.modules["ogb.version"].check_outdated is None
 
 
 def test_a_failed_download_names_the_remedy(tmp_path, monkeypatch):

@@ -114,6 +114,7 @@ def test_nothing_is_reused_across_settings_or_data(tmp_path, ran):
         {"graphs": replace(base, pool=base.pool[1:])},
         {"graphs": replace(base, graph=Graph(edges, base.graph.features))},
         {"graphs": replace(base, graph=Graph(base.graph.adjacency, base.graph.features + 1))},
+        {"graphs": replace(base, graph=Graph(base.graph.adjacency, base.graph.features, scaled=True))},
     ]
     for change in 2 * [*changes, {"graphs": case("renamed")}]:
         assert len(sweep(**settings | change, folder=tmp_path)) == 1

@@ -72,7 +72,7 @@ class Case:
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything in the data that a run could depend on."""
-        matrices = _parts(self.graph.adjacency), _parts(self.graph.features)
+        matrices = _parts(self.graph.adjacency), _parts(self.graph.features), self.graph.scaled
         labels = [repr(self.truth[nodes].tolist()) for nodes in (self.pool, self.test)]
         return str(joblib.hash((matrices, labels, self.pool, self.test, self.task)))
 

@@ -1,17 +1,16 @@
 """The settings of one run in a sweep, and the name under which its result is kept."""
 
-import inspect
 import pickle
 import uuid
 from copy import deepcopy
 from dataclasses import dataclass
-from importlib.metadata import version
 from typing import Any
 
 import joblib
 from threadpoolctl import threadpool_limits
 
 from whichnode.simulate.case import Case
+from whichnode.simulate.code import Code
 from whichnode.simulate.oracles import Oracle
 from whichnode.simulate.run import Row, run
 
@@ -46,26 +45,12 @@ class Job:
                 task=case.task,
             )
 
-    def key(self, case: Case) -> str:
-        """Changes with the data, any setting, whichnode's version, and the code of a user's own classes."""
+    def key(self, case: Case, code: Code) -> str:
+        """Changes with the data, any setting, and the code that the run uses."""
         try:
-            parts = [_identity(part) for part in (self.strategy, self.model, self.oracle)]
-        except (pickle.PicklingError, OSError, TypeError, AttributeError):
+            sources = code.fingerprint(self.strategy, self.model, self.oracle)
+            state = [joblib.hash(part) for part in (self.strategy, self.model, self.oracle)]
+        except (pickle.PicklingError, OSError, TypeError, ValueError, AttributeError):
             return uuid.uuid4().hex  # what cannot be recognised is never reused
-        settings = (
-            version("whichnode"),
-            case.fingerprint,
-            parts,
-            self.seed,
-            self.batch,
-            self.checkpoints,
-            self.start,
-        )
+        settings = case.fingerprint, sources, state, self.seed, self.batch, self.checkpoints, self.start
         return str(joblib.hash(repr(settings)))
-
-
-def _identity(part: Any) -> Any:
-    if part is None or isinstance(part, str):
-        return part
-    own = type(part).__module__.startswith("whichnode.")
-    return joblib.hash(part), None if own else inspect.getsource(type(part))

@@ -68,12 +68,14 @@ def _geometric(name: str, downloads: Path) -> tuple[Any, Array]:
 
 
 def _arxiv(downloads: Path) -> tuple[Any, Array]:
+    # While it is imported, ogb asks PyPI for its newest version, unless the package for that is missing.
+    sys.modules.setdefault("outdated", None)  # type: ignore[arg-type]
     import torch
     from ogb.nodeproppred import PygNodePropPredDataset
     from torch_geometric.data.data import DataEdgeAttr, DataTensorAttr
     from torch_geometric.data.storage import GlobalStorage
 
-    # ogb reads back its own file with torch.load, which now refuses classes that it was not told of.
+    # ogb reads back its own file with torch.load, which refuses classes that it was not told of.
     with torch.serialization.safe_globals([DataEdgeAttr, DataTensorAttr, GlobalStorage]):
         dataset = PygNodePropPredDataset("ogbn-arxiv", str(downloads))
     return dataset[0], dataset.get_idx_split()["test"].numpy()

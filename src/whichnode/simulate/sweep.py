@@ -15,6 +15,7 @@ from whichnode.errors import InputError
 from whichnode.learner import Learner
 from whichnode.progress import track
 from whichnode.simulate.case import Case
+from whichnode.simulate.code import Code
 from whichnode.simulate.job import Job
 from whichnode.simulate.options import model_named, strategy_named
 from whichnode.simulate.oracles import Oracle, YesNo, oracle_named
@@ -90,7 +91,8 @@ def _results(
     files = []
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-        files = [folder / f"{job.key(case)}.json" for case, job in tasks]
+        code = Code()
+        files = [folder / f"{job.key(case, code)}.json" for case, job in tasks]
     results = [_kept(file) for file in files] or [[] for _ in tasks]
     missing = [number for number, rows in enumerate(results) if not rows]
     if not missing:
@@ -104,7 +106,7 @@ def _results(
         results[missing[at]] = rows
         if folder:
             draft = folder / f"{uuid.uuid4().hex}.draft"
-            draft.write_text(json.dumps(rows))
+            draft.write_text(json.dumps(rows), "utf-8")
             draft.replace(files[missing[at]])
     return results
 
