@@ -4,6 +4,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode import Graph
+from whichnode.graph import Features, Ids, Kind, Relation
 
 
 def from_edges(n, edges, **options):
@@ -48,3 +49,31 @@ def awkward():
         "equal rows": ring(10, features=np.ones((10, 4))),
         "sparse counts": ring(25, features=sp.csr_array(rng.poisson(0.2, (25, 40)))),
     }
+
+
+def library(n=150, seed=0):
+    """Papers of three topics, their authors, the authors' institutes, and citations. Gives the topics too."""
+    rng, topics = np.random.default_rng(seed), np.arange(n) % 3
+
+    def alike(sources, size):
+        """A node among `size` for each source, mostly one of the source's topic."""
+        stray = rng.integers(3, size=len(sources)) * (rng.random(len(sources)) < 0.1)
+        return np.stack([sources, 3 * rng.integers(size // 3, size=len(sources)) + (sources + stray) % 3])
+
+    def kind(name, size, **more):
+        titles = {"name": [f"{name.title()} {number}" for number in range(size)]}
+        return Kind(name, Ids([str(number) for number in range(size)]), columns=titles, **more)
+
+    words = (np.eye(3)[topics] + rng.normal(0, 1.5, (n, 3))).astype(np.float32)
+    kinds = [
+        kind("paper", n, features={"words": Features(words)}),
+        kind("author", n // 2),
+        kind("institute", 9),
+    ]
+    years = {"year": rng.integers(1990, 2020, n).astype(np.float32)}
+    relations = [
+        Relation("wrote", "author", "paper", alike(np.arange(n).repeat(2), n // 2)[::-1]),
+        Relation("works at", "author", "institute", alike(np.arange(n // 2), 9)),
+        Relation("cites", "paper", "paper", alike(np.arange(n), n), values=years, times=["year"]),
+    ]
+    return Graph.from_relations(kinds, relations), topics

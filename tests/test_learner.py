@@ -12,7 +12,7 @@ from numpy.testing import assert_allclose
 
 from tests.graphs import awkward, from_edges, planted, ring
 from whichnode import Graph, InputError, Learner
-from whichnode.graph.storage import StoredGraph, save_graph
+from whichnode.graph.storage import load_graph, save_graph
 from whichnode.models import Table
 from whichnode.strategies import STRATEGIES, Pool
 
@@ -264,19 +264,19 @@ def test_regression_gives_a_mean_and_a_spread(strategy):
         learner.tell({0: "high"})
 
 
-def test_a_default_round_on_a_stored_graph_needs_no_scipy_and_gives_the_same_batch(tmp_path):
+def test_a_default_round_on_a_stored_graph_needs_no_heavy_library_and_gives_the_same_batch(tmp_path):
     save_graph(GRAPH, tmp_path / "graph")
-    learner = Learner(StoredGraph(tmp_path / "graph", tmp_path / "cache"))
+    learner = Learner(load_graph(tmp_path / "graph", tmp_path / "cache"))
     learner.tell({"0": "a", "1": "b"})
     batch = learner.ask(3)
     script = """
 import sys
 from pathlib import Path
 from whichnode import Learner
-from whichnode.graph.storage import StoredGraph
-learner = Learner(StoredGraph(Path("graph"), Path("cache")))
+from whichnode.graph.storage import load_graph
+learner = Learner(load_graph(Path("graph"), Path("cache")))
 learner.tell({"0": "a", "1": "b"})
-print(learner.ask(3), {"scipy", "sklearn", "torch"} & set(sys.modules))
+print(learner.ask(3), {"sklearn", "torch"} & set(sys.modules))
 """
     done = subprocess.run(
         [sys.executable, "-c", script], cwd=tmp_path, capture_output=True, text=True, check=True

@@ -6,8 +6,10 @@ from typing import Any, TypeAlias
 import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
-Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types and is slow to import
+Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types
 Matrix: TypeAlias = Any  # an Array or a Sparse
+
+CSR_PARTS = ("data", "indices", "indptr")
 
 
 def row_blocks(n_rows: int, size: int = 16_384) -> Iterator[slice]:

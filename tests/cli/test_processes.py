@@ -11,7 +11,6 @@ import pytest
 from whichnode import Project
 
 HEAVY = {
-    "scipy",
     "sklearn",
     "pandas",
     "rich",

@@ -11,7 +11,7 @@ from hypothesis.extra.numpy import arrays
 from tests.graphs import awkward, ring
 from whichnode import Graph, InputError
 from whichnode.graph.cache import Cache
-from whichnode.graph.storage import StoredGraph, save_graph
+from whichnode.graph.storage import load_graph, save_graph
 from whichnode.graph.texts import Texts
 
 weights = st.sampled_from([0.0, 0.0, 1.0, 2.5])
@@ -62,7 +62,7 @@ def test_packed_texts_read_like_a_list(strings):
 def test_a_stored_graph_is_the_same_graph(name, tmp_path):
     graph = awkward()[name]
     save_graph(graph, tmp_path / "graph")
-    stored = StoredGraph(tmp_path / "graph")
+    stored = load_graph(tmp_path / "graph")
     assert (stored.adjacency != graph.adjacency).nnz == 0
     assert stored.n_features == graph.n_features
     if graph.n_features:

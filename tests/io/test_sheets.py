@@ -238,6 +238,6 @@ def test_a_small_sheet_needs_no_heavy_library(tmp_path):
         "import sys; from whichnode.io import answers, labelstudio, sheets;"
         "sheets.write_sheet(['id', 'label'], [['é', 'x']], 'a.csv');"
         "assert answers.read_answers('a.csv', ['é']);"
-        "print({'pandas', 'pyarrow', 'scipy', 'sklearn'} & set(sys.modules))"
+        "print({'pandas', 'pyarrow', 'sklearn'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True) == "set()\n"

@@ -8,7 +8,7 @@ import scipy.sparse as sp
 
 from tests.graphs import awkward, planted, ring, star
 from whichnode import InputError, Learner
-from whichnode.graph.storage import StoredGraph, save_graph
+from whichnode.graph.storage import load_graph, save_graph
 from whichnode.strategies import STRATEGIES
 
 VARIANTS = [
@@ -142,7 +142,7 @@ def test_a_later_process_finds_the_slow_work_done_and_picks_the_same(new, tmp_pa
     save_graph(graph, tmp_path / "graph")
 
     def batch():
-        learner = new(StoredGraph(tmp_path / "graph", tmp_path / "cache"))
+        learner = new(load_graph(tmp_path / "graph", tmp_path / "cache"))
         learner.tell({str(node): truth[node] for node in range(0, graph.n_nodes, 17)})
         return learner.ask(3)
 

@@ -9,8 +9,9 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
+import scipy.sparse as sp
 
-from whichnode.arrays import Array
+from whichnode.arrays import CSR_PARTS, Array, Sparse
 from whichnode.graph import checksums
 
 T = TypeVar("T")
@@ -42,6 +43,19 @@ class Cache:
         if (folder := self.folder) is None:
             return self.get(key, compute)
         return self.get(key, lambda: self._read(folder, key) or self._write(folder, key, compute()))
+
+    def sparse(self, key: str, compute: Callable[[], Sparse]) -> Sparse:
+        """As `arrays`, for a CSR matrix."""
+
+        def parts() -> dict[str, Array]:
+            matrix = compute()
+            return {name: np.asarray(getattr(matrix, name)) for name in (*CSR_PARTS, "shape")}
+
+        def matrix() -> Sparse:
+            stored = self.arrays(key, parts)
+            return sp.csr_array(tuple(stored[name] for name in CSR_PARTS), shape=tuple(stored["shape"]))
+
+        return self.get(f"{key} matrix", matrix)
 
     def _read(self, folder: Path, key: str) -> dict[str, Array] | None:
         try:

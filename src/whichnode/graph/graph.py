@@ -1,20 +1,26 @@
 """The Graph: who is linked to whom, what is known of each node, and what each is called."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse
 from whichnode.errors import InputError
 from whichnode.graph.cache import Cache
 from whichnode.graph.ids import Id, Ids
-
-# SciPy is imported inside the methods that need it: a round on a stored graph runs on NumPy alone.
+from whichnode.graph.kinds import Features, Kind
+from whichnode.graph.matrices import feature_matrix, undirected
+from whichnode.graph.paths import Path, paths
+from whichnode.graph.relations import Relation, count_pairs
 
 
 class Graph:
-    """An undirected, weighted graph that does not change once made.
+    """Nodes that get labels, and their links. It does not change once made.
+
+    The constructor makes a plain graph: one kind of node, and undirected edges. `Graph.from_relations` makes
+    one of several kinds, whose `ids`, `features` and `columns` are those of the kind that gets labels.
 
     Args:
         adjacency: A square SciPy or NumPy matrix. Self loops are dropped, and each pair weighs the larger
@@ -24,6 +30,12 @@ class Graph:
         columns: Text for people to read while they label, as {name: one string a node}. No model sees it.
         scaled: Whether the feature columns are already weighed against each other, so that a model may
             centre them and must not rescale them.
+
+    Attributes:
+        kind: The nodes that get labels.
+        kinds: All kinds by name, that one first.
+        relations: Empty in a plain graph.
+        n_edges: The linked pairs of nodes, over all relations.
     """
 
     def __init__(
@@ -35,35 +47,92 @@ class Graph:
         columns: Mapping[str, Sequence[str]] | None = None,
         scaled: bool = False,
     ) -> None:
-        from whichnode.graph.matrices import feature_matrix, undirected
+        adjacency = undirected(adjacency)
+        matrix = feature_matrix(features, adjacency.shape[0])
+        groups = {} if matrix is None else {"features": Features(matrix, scaled)}
+        kind = Kind("node", Ids.checked(ids, adjacency.shape[0]), groups, dict(columns or {}))
+        self._hold([kind], (), adjacency, adjacency.nnz // 2, Cache())
 
-        self._adjacency = undirected(adjacency)
-        self.n_nodes: int = self._adjacency.shape[0]
-        self.n_edges: int = self._adjacency.nnz // 2
-        self._features = feature_matrix(features, self.n_nodes)
-        self.n_features: int = 0 if self._features is None else self._features.shape[1]
-        self.scaled = scaled
-        self.ids = Ids.checked(ids, self.n_nodes)
-        self.columns: Mapping[str, Sequence[str]] = dict(columns or {})
-        for name, column in self.columns.items():
-            if len(column) != self.n_nodes:
-                raise InputError(f"Column {name!r} has {len(column):,} values for {self.n_nodes:,} nodes.")
-        self.cache = Cache()
+    @classmethod
+    def from_relations(cls, kinds: Sequence[Kind], relations: Sequence[Relation] = ()) -> Self:
+        """The first kind gets the labels. One undirected relation with no columns makes a plain graph."""
+        sizes = {kind.name: len(kind) for kind in kinds}
+        _check(kinds, relations, sizes)
+        if (
+            len(kinds) > 1
+            or len(relations) > 1
+            or any(r.directed or r.values or r.columns for r in relations)
+        ):
+            return cls.assembled(kinds, relations, None, count_pairs(relations), Cache())
+        adjacency = relations[0].matrix(sizes) if relations else _no_edges(len(kinds[0]))
+        return cls.assembled(kinds, (), adjacency, adjacency.nnz // 2, Cache())
+
+    @classmethod
+    def assembled(
+        cls,
+        kinds: Sequence[Kind],
+        relations: Sequence[Relation],
+        adjacency: Sparse | None,
+        n_edges: int,
+        cache: Cache,
+    ) -> Self:
+        """From parts that were checked before, without reading any of them."""
+        graph = cls.__new__(cls)
+        graph._hold(kinds, relations, adjacency, n_edges, cache)
+        return graph
+
+    def _hold(
+        self,
+        kinds: Sequence[Kind],
+        relations: Sequence[Relation],
+        adjacency: Sparse | None,
+        n_edges: int,
+        cache: Cache,
+    ) -> None:
+        self.kind, self.kinds, self.relations = (
+            kinds[0],
+            {kind.name: kind for kind in kinds},
+            tuple(relations),
+        )
+        self.ids, self.columns = self.kind.ids, self.kind.columns
+        self.n_nodes, self.n_edges, self.n_features = len(self.kind), n_edges, self.kind.n_features
+        self._adjacency, self.cache = adjacency, cache
+
+    @property
+    def is_plain(self) -> bool:
+        return self._adjacency is not None
+
+    @property
+    def paths(self) -> list[Path]:
+        """The ways in which the labelled kind's nodes are linked. A plain graph has none but `adjacency`."""
+        sizes = {name: len(kind) for name, kind in self.kinds.items()}
+        return self.cache.get("paths", lambda: paths(self.kind.name, sizes, self.relations))
 
     @property
     def adjacency(self) -> Sparse:
-        """Symmetric float32 CSR, without self loops."""
-        return self._adjacency
+        """Symmetric float32 CSR, without self loops. With relations, the sum of their paths' projections."""
+        if self._adjacency is not None:
+            return self._adjacency
+        return self.cache.sparse(
+            "projection-1", lambda: sum((path.projection for path in self.paths), _no_edges(self.n_nodes))
+        )
 
     @property
     def csr(self) -> tuple[Array, ...]:
-        """The adjacency's data, indices and indptr. A stored graph gives them without SciPy."""
         return self.adjacency.data, self.adjacency.indices, self.adjacency.indptr
 
     @property
     def features(self) -> Matrix | None:
-        """Float32, dense or CSR, without gaps."""
-        return self._features
+        """Float32, dense or CSR, without gaps. Several groups are joined so that none drowns the others."""
+        from whichnode.graph.features import combined
+
+        groups = self.kind.features.values()
+        return self.cache.get("features", lambda: combined(groups).matrix) if groups else None
+
+    @property
+    def scaled(self) -> bool:
+        groups = self.kind.features.values()
+        return len(groups) > 1 or any(group.scaled for group in groups)
 
     @property
     def degrees(self) -> Array:
@@ -83,12 +152,18 @@ class Graph:
 
     @property
     def described(self) -> Array:
-        """Whether each node has any feature that is not zero."""
+        """Whether each node has any feature that is not zero, or any edge with values."""
 
         def scan() -> dict[str, Array]:
-            if self.features is None:
-                return {"nodes": np.zeros(self.n_nodes, bool)}
-            return {"nodes": np.asarray((self.features != 0).sum(axis=1) > 0)}
+            nodes = np.zeros(self.n_nodes, bool)
+            for group in self.kind.features.values():
+                nodes |= (group.matrix != 0).sum(axis=1) > 0
+            for relation in self.relations:
+                for side in (0, 1):
+                    other = self.kinds[relation.kinds[1 - side]]
+                    if relation.kinds[side] == self.kind.name and (relation.values or other.features):
+                        nodes[relation.ends[side]] = True
+            return {"nodes": nodes}
 
         return self.cache.arrays("described", scan)["nodes"]
 
@@ -119,4 +194,34 @@ class Graph:
         return Graph(**from_features(features, **options))
 
     def __repr__(self) -> str:
-        return f"Graph({self.n_nodes:,} nodes, {self.n_edges:,} edges, {self.n_features:,} features)"
+        sizes = f"{self.n_edges:,} edges, {self.n_features:,} features"
+        if self.is_plain:
+            return f"Graph({self.n_nodes:,} nodes, {sizes})"
+        kinds = ", ".join(f"{name}: {len(kind):,}" for name, kind in self.kinds.items())
+        return f"Graph({kinds}; {len(self.relations)} relations, {sizes})"
+
+
+def _no_edges(size: int) -> Sparse:
+    return sp.csr_array((size, size), dtype=np.float32)
+
+
+def _check(kinds: Sequence[Kind], relations: Sequence[Relation], sizes: Mapping[str, int]) -> None:
+    if not kinds or not len(kinds[0]):
+        raise InputError("The graph has no nodes of the kind that gets labels.")
+    if len(sizes) < len(kinds) or len({relation.name for relation in relations}) < len(relations):
+        raise InputError("Two kinds, or two relations, have one name. Rename one of them.")
+    for relation in relations:
+        for kind, ends in zip(relation.kinds, relation.ends, strict=True):
+            if kind not in sizes:
+                raise InputError(
+                    f"The relation {relation.name!r} names the kind {kind!r}, which is not given."
+                )
+            if len(ends) and not 0 <= ends.min() <= ends.max() < sizes[kind]:
+                raise InputError(
+                    f"The relation {relation.name!r} has an end outside the {sizes[kind]:,} of {kind!r}."
+                )
+        weights = relation.weights
+        if weights is not None and not (np.isfinite(weights) & (weights >= 0)).all():
+            raise InputError(
+                f"The weights of {relation.name!r} must be finite and not negative. Give them as values."
+            )

@@ -1,94 +1,157 @@
-"""A graph as a folder of plain arrays, which opens at once whatever its size."""
+"""A graph as a folder of plain arrays and graph.json, which opens at once whatever its size."""
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
-from whichnode.arrays import Array, Matrix, Sparse
+from whichnode.arrays import CSR_PARTS, Array, Matrix
 from whichnode.graph import checksums
 from whichnode.graph.cache import Cache
 from whichnode.graph.graph import Graph
 from whichnode.graph.ids import Ids
+from whichnode.graph.kinds import Features, Kind
+from whichnode.graph.relations import Relation
 from whichnode.graph.texts import Texts
 
-CSR_PARTS = ("data", "indices", "indptr")
+SUMMARY = "graph.json"
+Json = dict[str, Any]
 
 
 def save_graph(graph: Graph, folder: Path, cache: Path | None = None) -> dict[str, int]:
     """Write the graph into a new folder, with its ids as text. Returns each file's checksum."""
-    ids = [str(node) for node in graph.ids]
-    arrays = {"ids.order": np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64)}
-    texts = {"ids": ids} | {f"column{number}": text for number, text in enumerate(graph.columns.values())}
-    for name, strings in texts.items():
-        packed = strings if isinstance(strings, Texts) else Texts.pack(strings)
-        arrays |= {f"{name}.utf8": packed.utf8, f"{name}.offsets": packed.offsets}
-    for name, matrix in {"adjacency": graph.adjacency, "features": graph.features}.items():
-        if isinstance(matrix, np.ndarray):
-            arrays[name] = matrix
-        elif matrix is not None:
-            arrays |= {f"{name}.{part}": getattr(matrix, part) for part in CSR_PARTS}
     folder.mkdir(parents=True)
-    for name, array in arrays.items():
-        np.save(folder / f"{name}.npy", array, allow_pickle=False)
-    sizes = {"nodes": graph.n_nodes, "edges": graph.n_edges, "features": graph.n_features}
-    (folder / "graph.json").write_text(
-        json.dumps(sizes | {"columns": list(graph.columns), "scaled": graph.scaled}), "utf-8"
-    )
-    files = ["graph.json", *(f"{name}.npy" for name in arrays)]
-    return {name: checksums.sealed(folder / name, cache) for name in files}
+    writer = _Writer(folder)
+    kinds = [writer.kind(_prefix(number), kind) for number, kind in enumerate(graph.kinds.values())]
+    relations = [writer.relation(f"relation{number}.", each) for number, each in enumerate(graph.relations)]
+    if graph.is_plain:
+        writer.matrix("adjacency", graph.adjacency)
+    summary = {"edges": graph.n_edges, "kinds": kinds, "relations": relations}
+    (folder / SUMMARY).write_text(json.dumps(summary), "utf-8")
+    return seal_graph(folder, cache)
 
 
-class StoredGraph(Graph):
-    """A graph that `save_graph` wrote. Its large files are mapped, and read only as far as they are used.
+def seal_graph(folder: Path, cache: Path | None = None) -> dict[str, int]:
+    """The checksums of the files as they are now."""
+    return {
+        file.name: checksums.sealed(file, cache) for file in [folder / SUMMARY, *folder.glob("[a-z]*.npy")]
+    }
+
+
+def load_graph(folder: Path, cache: Path | None = None, sums: Mapping[str, int] | None = None) -> Graph:
+    """Large files are mapped, and read only as far as they are used.
 
     A file that differs from its entry in `sums` is a ValueError. Without them, any file will do.
     """
+    for name, expected in (sums or {}).items():
+        checksums.verify(folder / name, expected, cache)
+    sums = sums or seal_graph(folder, cache)
+    reader = _Reader({name[:-4]: checksums.load(folder / name) for name in sums if name != SUMMARY})
+    summary = json.loads((folder / SUMMARY).read_bytes())
+    stored_kinds = summary["kinds"] if "kinds" in summary else [_kind_of_format_1(summary)]
+    kinds = [reader.kind(_prefix(number), each) for number, each in enumerate(stored_kinds)]
+    relations = [
+        reader.relation(f"relation{at}.", each) for at, each in enumerate(summary.get("relations", []))
+    ]
+    plain = "adjacency.data" in reader.arrays
+    adjacency = reader.matrix("adjacency", (len(kinds[0]),) * 2) if plain else None
+    fingerprint = hashlib.sha256(json.dumps(sorted(sums.items())).encode()).hexdigest()
+    return Graph.assembled(kinds, relations, adjacency, summary["edges"], Cache(cache, fingerprint))
 
-    def __init__(
-        self, folder: Path, cache: Path | None = None, sums: Mapping[str, int] | None = None
-    ) -> None:
-        if sums is None:
-            files = [folder / "graph.json", *folder.glob("[a-z]*.npy")]
-            sums = {file.name: checksums.sealed(file, cache) for file in files}
-        else:
-            for name, expected in sums.items():
-                checksums.verify(folder / name, expected, cache)
-        self.checksums = dict(sums)
-        summary = json.loads((folder / "graph.json").read_bytes())
-        self.n_nodes, self.n_edges, self.n_features = (summary[key] for key in ("nodes", "edges", "features"))
-        self._arrays = {name[:-4]: checksums.load(folder / name) for name in sums if name.endswith(".npy")}
-        self.scaled = summary.get("scaled", False)
-        self.ids = Ids(self._texts("ids"), self._arrays["ids.order"])
-        self.columns = {
-            name: self._texts(f"column{number}") for number, name in enumerate(summary["columns"])
+
+def _prefix(kind: int) -> str:
+    return f"kind{kind}." if kind else ""
+
+
+def _kind_of_format_1(summary: Json) -> Json:
+    group = {"name": "features", "width": summary["features"], "scaled": summary.get("scaled", False)}
+    return {"name": "node", "features": [group] if group["width"] else [], "columns": summary["columns"]}
+
+
+class _Writer:
+    """Each method saves arrays under a prefix, and gives what graph.json must hold to read them back."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def kind(self, prefix: str, kind: Kind) -> Json:
+        ids = list(kind.ids.texts)
+        self.array(f"{prefix}ids.order", np.array(sorted(range(len(ids)), key=ids.__getitem__), np.int64))
+        self.texts(f"{prefix}ids", ids)
+        groups = []
+        for number, (name, (matrix, scaled)) in enumerate(kind.features.items()):
+            self.matrix(f"{prefix}features{number or ''}", matrix)
+            groups.append({"name": name, "width": matrix.shape[1], "scaled": scaled})
+        return {"name": kind.name, "features": groups, "columns": self.columns(prefix, kind.columns)}
+
+    def relation(self, prefix: str, relation: Relation) -> Json:
+        self.array(f"{prefix}ends", relation.ends.astype(np.int32, copy=False))
+        if relation.weights is not None:
+            self.array(f"{prefix}weights", relation.weights)
+        for number, values in enumerate(relation.values.values()):
+            self.array(f"{prefix}values{number}", values)
+        return {
+            **{name: getattr(relation, name) for name in ("name", "source", "target", "directed")},
+            "values": list(relation.values),
+            "times": list(relation.times),
+            "columns": self.columns(prefix, relation.columns),
         }
-        self.cache = Cache(cache, hashlib.sha256(json.dumps(sorted(sums.items())).encode()).hexdigest())
 
-    @property
-    def adjacency(self) -> Sparse:
-        return self._matrix("adjacency", self.n_nodes)
+    def columns(self, prefix: str, columns: Mapping[str, Sequence[str]]) -> list[str]:
+        for number, column in enumerate(columns.values()):
+            self.texts(f"{prefix}column{number}", column)
+        return list(columns)
 
-    @property
-    def csr(self) -> tuple[Array, ...]:
-        return self._parts("adjacency")
+    def texts(self, name: str, strings: Sequence[str]) -> None:
+        packed = strings if isinstance(strings, Texts) else Texts.pack(strings)
+        self.array(f"{name}.utf8", packed.utf8)
+        self.array(f"{name}.offsets", packed.offsets)
 
-    @property
-    def features(self) -> Matrix | None:
-        return self._matrix("features", self.n_features) if self.n_features else None
+    def matrix(self, name: str, matrix: Matrix) -> None:
+        if sp.issparse(matrix):
+            for part in CSR_PARTS:
+                self.array(f"{name}.{part}", getattr(matrix, part))
+        else:
+            self.array(name, matrix)
 
-    def _texts(self, name: str) -> Texts:
-        return Texts(self._arrays[f"{name}.utf8"], self._arrays[f"{name}.offsets"])
+    def array(self, name: str, array: Array) -> None:
+        np.save(self._folder / f"{name}.npy", array, allow_pickle=False)
 
-    def _parts(self, name: str) -> tuple[Array, ...]:
-        return tuple(self._arrays[f"{name}.{part}"] for part in CSR_PARTS)
 
-    def _matrix(self, name: str, width: int) -> Matrix:
-        def assemble() -> Sparse:
-            from scipy.sparse import csr_array
+class _Reader:
+    def __init__(self, arrays: dict[str, Array]) -> None:
+        self.arrays = arrays
 
-            return csr_array(self._parts(name), shape=(self.n_nodes, width))
+    def kind(self, prefix: str, stored: Json) -> Kind:
+        ids = Ids(self.texts(f"{prefix}ids"), self.arrays[f"{prefix}ids.order"])
+        features = {
+            group["name"]: Features(
+                self.matrix(f"{prefix}features{number or ''}", (len(ids), group["width"])), group["scaled"]
+            )
+            for number, group in enumerate(stored["features"])
+        }
+        return Kind(stored["name"], ids, features, self.columns(prefix, stored["columns"]))
 
-        return self._arrays[name] if name in self._arrays else self.cache.get(name, assemble)
+    def relation(self, prefix: str, stored: Json) -> Relation:
+        arrays: Json = {
+            "ends": self.arrays[f"{prefix}ends"],
+            "weights": self.arrays.get(f"{prefix}weights"),
+            "values": {name: self.arrays[f"{prefix}values{at}"] for at, name in enumerate(stored["values"])},
+            "columns": self.columns(prefix, stored["columns"]),
+        }
+        return Relation(**stored | arrays)
+
+    def columns(self, prefix: str, names: list[str]) -> dict[str, Texts]:
+        return {name: self.texts(f"{prefix}column{number}") for number, name in enumerate(names)}
+
+    def texts(self, name: str) -> Texts:
+        return Texts(self.arrays[f"{name}.utf8"], self.arrays[f"{name}.offsets"])
+
+    def matrix(self, name: str, shape: tuple[int, int]) -> Matrix:
+        if name in self.arrays:
+            return self.arrays[name]
+        return sp.csr_array(tuple(self.arrays[f"{name}.{part}"] for part in CSR_PARTS), shape=shape)

@@ -10,7 +10,7 @@ from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.graph.storage import StoredGraph, save_graph
+from whichnode.graph.storage import load_graph, save_graph
 from whichnode.project.log import StorageError, storing
 
 LOG, GRAPHS, CACHE, LOCK = "project.sqlite", "graphs", "cache", "build.lock"
@@ -40,7 +40,7 @@ def open_graph(folder: Path, stored: Mapping[str, Any]) -> Graph:
     try:
         if not stored["checksums"]:
             raise ValueError("files are missing or broken")
-        return StoredGraph(home, cache, stored["checksums"])
+        return load_graph(home, cache, stored["checksums"])
     except (OSError, ValueError) as error:
         raise StorageError(
             f"The graph in {home} is damaged ({error}). The answers are safe: "

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from whichnode.graph.storage import StoredGraph
+from whichnode.graph.storage import load_graph, seal_graph
 from whichnode.project import folder as files
 from whichnode.project.classes import key
 from whichnode.project.log import FORMAT, Event, Log, StorageError
@@ -115,10 +115,11 @@ def _with_checksums(event: Event, folder: Path) -> Event:
 def _checksums(folder: Path, version: str) -> dict[str, int]:
     """Of the graph's files as they are; none if it is gone, or damaged in a way that shows without them."""
     try:
-        graph = StoredGraph(*files.places(folder, version))
+        home, cache = files.places(folder, version)
+        graph = load_graph(home, cache, sums := seal_graph(home, cache))
         for matrix in (graph.adjacency, graph.features):
             if matrix is not None and not isinstance(matrix, np.ndarray):
                 matrix.copy().check_format(full_check=True)
     except (OSError, ValueError, KeyError, EOFError, SyntaxError):
         return {}
-    return graph.checksums
+    return sums

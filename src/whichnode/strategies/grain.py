@@ -21,7 +21,7 @@ from whichnode.models.options import check_choice, check_option
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.clusters import nearest, squared_distances
 from whichnode.strategies.parts.picking import largest, shortlist
-from whichnode.strategies.parts.two_hops import Coverage, kept, pattern
+from whichnode.strategies.parts.two_hops import Coverage, pattern
 
 BALL, CELL, SAMPLE = 32, 4096, 1000
 
@@ -104,7 +104,7 @@ def balls(graph: Graph, radius: float) -> Sparse:
         ends = np.hstack(pairs).astype(np.int32)
         return pattern(sp.csr_array((np.ones(ends.shape[1]), tuple(ends))))
 
-    return kept(graph, f"balls-1-{radius}", search)
+    return graph.cache.sparse(f"balls-2-{radius}", search)
 
 
 def _cells(points: Array, nodes: Array) -> Iterator[Array]:

@@ -22,7 +22,7 @@ from whichnode.models.features import embedding
 from whichnode.models.options import check_option
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.picking import shortlist
-from whichnode.strategies.parts.two_hops import kept, product_rows
+from whichnode.strategies.parts.two_hops import product_rows
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -86,4 +86,4 @@ def influence(graph: Graph, threshold: float) -> Sparse:
         blocks = product_rows(first, above(step.copy(), threshold / 20))
         return sp.vstack([above(block, threshold).copy() for block in blocks]).T.tocsr()
 
-    return kept(graph, f"influence-1-{threshold}", build)
+    return graph.cache.sparse(f"influence-2-{threshold}", build)

@@ -22,7 +22,7 @@ View: TypeAlias = Callable[[slice | Array], Array]
 
 
 def build(graph: Graph) -> dict[str, Array]:
-    present = {"features": graph.n_features > 0, "edges": graph.n_edges > 0}
+    present = {"features": graph.n_features > 0, "edges": graph.adjacency.nnz > 0}
     present["both"] = all(present.values())
     blocks = [block for block in BLOCKS if present[block.source]]
     starts = np.cumsum([0, *(block.width for block in blocks)])
@@ -48,9 +48,9 @@ class Views:
 
     def __iter__(self) -> Iterator[tuple[str, View]]:
         shop, graph = self._shop, self._graph
-        if graph.n_edges:
+        if graph.adjacency.nnz:
             rows = structure.communities(shop, graph.adjacency, graph.degrees, self._rng)
-            loop = graph.degrees.sum() / (2 * graph.n_edges)  # a self loop weighs as much as the average edge
+            loop = graph.degrees.sum() / graph.adjacency.nnz  # a self loop weighs as much as the average edge
             root = (graph.degrees + loop) ** -0.5
             stay = (loop * root**2).astype(np.float32)
             hop = Diffusion(shop, graph.adjacency, root, root, stay)
@@ -63,7 +63,7 @@ class Views:
         if graph.features is not None:
             own = features.embed(shop, graph.features, self.sample, self._rng, graph.scaled)
             yield "own", lambda nodes: own[nodes]
-        if graph.n_edges and graph.features is not None:
+        if graph.adjacency.nnz and graph.features is not None:
             agreement = Agreement(graph, own, self.sample)
             self.agreement, shorten = agreement.overall, agreement.filter()
             shop.fill(own, lambda block: unit_rows(own[block] @ shorten))

@@ -1,6 +1,6 @@
 """Two-hop neighbourhoods, a bounded number of entries at a time: beside a hub, they hold the whole graph."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 
 import numpy as np
 import scipy.sparse as sp
@@ -8,7 +8,6 @@ import scipy.sparse as sp
 from whichnode.arrays import Array, Sparse
 from whichnode.graph import Graph
 from whichnode.graph.operators import transition
-from whichnode.graph.storage import CSR_PARTS
 from whichnode.strategies.parts.picking import largest
 
 ENTRIES = 1_000_000
@@ -18,17 +17,6 @@ CONTENDERS = 2000
 def pattern(matrix: Sparse) -> Sparse:
     """Ones where the matrix has entries."""
     return sp.csr_array((np.ones(matrix.nnz, np.float32), matrix.indices, matrix.indptr), matrix.shape)
-
-
-def kept(graph: Graph, key: str, build: Callable[[], Sparse]) -> Sparse:
-    """A sparse matrix over the nodes, built once for a graph and kept in its cache."""
-
-    def taken_apart() -> dict[str, Array]:
-        matrix = build()
-        return {part: getattr(matrix, part) for part in CSR_PARTS}
-
-    parts = graph.cache.arrays(key, taken_apart)
-    return sp.csr_array(tuple(parts[part] for part in CSR_PARTS), shape=(graph.n_nodes, graph.n_nodes))
 
 
 def product_rows(left: Sparse, right: Sparse) -> Iterator[Sparse]:
