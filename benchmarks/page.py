@@ -55,7 +55,8 @@ def paint(folder, answers, pause):
         for _ in range(answers):
             node = int(page.locator("article.node").get_attribute("data-node"))
             time.sleep(pause)
-            page.keyboard.type(f"{data.truth[node]:02}\n")
+            page.locator("#card:not(.unseen)").wait_for()
+            page.keyboard.type(f"c {data.truth[node]:02}\n")
         page.get_by_text("✓ Saved").wait_for()
         page.locator("article.node").wait_for()
         time.sleep(0.5)
@@ -65,7 +66,14 @@ def paint(folder, answers, pause):
         print(f"| Key press to paint, {answers} answers {pause} s apart | {spread(paints)} |")
         with client_of(server) as client:
             hub = int(graph.degrees.argmax())
-            for path in [f"card?node={hub}", "status", "review", "map", "predictions.csv"]:
+            for path in [
+                f"card?node={hub}",
+                "search?q=paper 1234",
+                "status",
+                "review",
+                "map",
+                "predictions.csv",
+            ]:
                 print(f"| `GET /api/{path}` | {spread([timed(client.get, path)[1] for _ in range(5)])} |")
 
 

@@ -148,6 +148,12 @@ def test_a_hub_is_shown_by_a_few_neighbours_with_every_answer_counted(make_proje
     assert len({each["node"] for each in around["shown"]}) == 10
 
 
+def test_a_caption_starts_with_the_title_however_long_the_other_columns_are(make_project):
+    columns = {"price": ["12.50"] * 3, "body": ["word " * 50] * 3, "title": ["Oak bench"] * 3}
+    [row, *_] = Client(make_project(ring(3, columns=columns))).read("search", q="oak")["rows"]
+    assert row["caption"].startswith("Oak bench · word word")
+
+
 def test_a_neighbourhood_has_its_links_and_the_answers_beyond(make_project):
     project = make_project(from_edges(6, [(0, 1), (0, 2), (0, 3), (1, 2), (3, 4), (4, 5)]))
     project.tell({2: "shop", 4: "bot", 5: "news"})

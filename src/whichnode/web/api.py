@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict
+from functools import lru_cache
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
@@ -43,7 +44,11 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     @api.get("/project")
     def describe() -> Json:
         """The project's name, task and classes. `revision` grows with each change to its answers."""
-        revision, settings, classes = project.revision, project.settings, project.class_list()
+        return described(project.revision)
+
+    @lru_cache(maxsize=1)  # every open page asks every few seconds
+    def described(revision: int) -> Json:
+        settings, classes = project.settings, project.class_list()
         return {
             "name": project.folder.name,
             "key": project.identity,  # browsers keep unsent answers under it
@@ -119,8 +124,10 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
 
     @api.post("/audit")
     def audit(request: AuditRequest) -> Json:
-        """Draw audit nodes until this person holds `n`. They come in the next hands."""
-        return {"held": len(hands.audit(request.who, request.n)), "project": describe()}
+        """Draw audit nodes until this person holds `n`. The first are described; all come in hands."""
+        nodes = hands.audit(request.who, request.n)
+        cards = Cards(project, picture).cards(nodes[:LISTED])
+        return {"held": len(nodes), "cards": cards, "project": describe()}
 
     @api.get("/card")
     def card(node: str, whole: bool = False) -> Json:

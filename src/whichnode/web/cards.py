@@ -106,9 +106,11 @@ class Cards:
 
 
 def caption(graph: Graph, position: int) -> str:
-    """The node's wordiest columns first, since they tell a reader most."""
+    """The node's title, which is its wordiest short cell, and then the wordiest of the others."""
     cells = [text[position] for text in list(graph.columns.values())[:COLUMNS]]
     cells.sort(key=lambda cell: -sum(map(str.isalpha, cell[:CAPTION])))
+    titles = [cell for cell in cells if len(cell) <= CAPTION and any(map(str.isalpha, cell))]
+    cells.sort(key=lambda cell: cell not in titles[:1])
     return _cut(" · ".join(filter(None, cells[:3])), CAPTION)
 
 

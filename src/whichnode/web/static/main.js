@@ -1,82 +1,46 @@
-// The frame round the views: the address, the person, the theme, and whether answers are saved.
+// Starts the page, and shows the view that the address names.
 
-import { byId } from "./dom.js";
-import { count } from "./format.js";
-import { showLabelling } from "./label.js";
-import { resume, unsent } from "./outbox.js";
-import { showOverview } from "./overview.js";
-import { showReview } from "./review.js";
-import { announce, insist, learn, listen, session } from "./session.js";
+import { startFrame } from "./frame/header.js";
+import "./frame/notices.js";
+import { hideReceipt } from "./frame/receipt.js";
+import { labelling } from "./label/view.js";
+import { overview } from "./overview/view.js";
+import { review } from "./review/view.js";
+import { search } from "./search.js";
+import { resume } from "./server/outbox.js";
+import { catchUp, follow } from "./server/requests.js";
+import { listen } from "./server/session.js";
+import { byId } from "./shared/dom.js";
 
-const VIEWS = { label: showLabelling, overview: showOverview, review: showReview };
-const troubles = new Map();
-let back = "#label";
-let refused = false;
+// A view has `show({ node, back, returning })`, and `refresh()` for when the project has changed.
+const VIEWS = { label: labelling, overview, review, search };
+
+let shown = "label";
+let back = { view: "label", scroll: 0 }; // where a second look at a node leads back to
+let secondLook = false;
 
 function route() {
-  const [name, node] = location.hash.slice(1).split("/");
+  const [name, id] = location.hash.slice(1).split("/");
+  const node = name === "node" && id ? decodeURIComponent(id) : undefined;
   const view = Object.hasOwn(VIEWS, name) ? name : "label";
-  if (name !== "node") back = `#${view}`;
-  for (const id of Object.keys(VIEWS)) byId(id).hidden = id !== view;
-  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === back ? "page" : null;
-  if (view === "label") document.activeElement.blur(); // Enter should answer, not follow the link again
-  scrollTo(0, 0);
-  VIEWS[view](name === "node" ? decodeURIComponent(node) : undefined, back);
+  const returning = secondLook && node === undefined && view === back.view;
+  if (node === undefined && !returning) back = { view, scroll: 0 };
+  else if (!secondLook) back.scroll = scrollY;
+  secondLook = node !== undefined;
+  shown = view;
+
+  for (const each of Object.keys(VIEWS)) byId(each).hidden = each !== view;
+  for (const link of document.querySelectorAll("nav a")) link.ariaCurrent = link.hash === `#${back.view}` ? "page" : null;
+  if (!returning || view === "label") hideReceipt();
+  scrollTo(0, returning ? back.scroll : 0);
+  VIEWS[view].show({ node, back: `#${back.view}`, returning });
 }
 
-function drawSaving() {
-  const waiting = unsent().length;
-  const [reason] = troubles.values();
-  const kept = waiting ? ` ${count(waiting, "change")} ${waiting > 1 ? "are" : "is"} kept in this browser, to be sent again.` : "";
-  byId("trouble").hidden = !reason;
-  byId("trouble").textContent = reason ? `${reason}${kept} Still trying…` : "";
-  const state = waiting ? (reason ? "unsaved" : "saving") : refused ? "unsaved" : "saved";
-  byId("saving").className = state;
-  byId("saving").textContent = { saved: "✓ Saved", saving: "Saving…", unsaved: "✕ Not saved" }[state];
-}
-
-function askName() {
-  byId("name").value = session.who ?? "";
-  byId("welcome").showModal();
-}
-
-function setTheme(theme) {
-  if (theme) localStorage.setItem("whichnode theme", (document.documentElement.dataset.theme = theme));
-}
-
-listen("trouble", ({ topic, reason }) => {
-  if (reason) troubles.set(topic, reason);
-  else troubles.delete(topic);
-  drawSaving();
-});
-listen("sent", ({ refusal }) => (refused = !!refusal));
-listen("outbox", drawSaving);
-listen("project", () => {
-  const { name, labelled } = session.project;
-  document.title = `${name} · whichnode`;
-  byId("project-name").textContent = name;
-  byId("count").textContent = `${count(labelled)} answered`;
-});
-
-byId("person").addEventListener("click", askName);
-byId("welcome").addEventListener("close", () => session.who || askName());
-byId("welcome").addEventListener("submit", (event) => {
-  event.preventDefault();
-  localStorage.setItem("whichnode name", (byId("person").textContent = session.who = byId("name").value.trim()));
-  byId("welcome").close();
-  document.activeElement.blur();
-  announce("person");
-});
-byId("theme").addEventListener("click", () => {
-  const system = matchMedia("(prefers-color-scheme: dark)").matches ? "dark" : "light";
-  setTheme((document.documentElement.dataset.theme ?? system) === "dark" ? "light" : "dark");
-});
-addEventListener("beforeunload", (event) => unsent().length && event.preventDefault());
-
-setTheme(localStorage.getItem("whichnode theme"));
-learn(await insist("fetching", "project"));
+history.scrollRestoration = "manual";
+await catchUp();
 resume();
 addEventListener("hashchange", route);
+listen("project", () => VIEWS[shown].refresh());
 route();
-byId("person").textContent = session.who ?? "Name";
-if (!session.who) askName();
+startFrame();
+follow();

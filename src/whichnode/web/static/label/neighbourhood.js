@@ -1,8 +1,10 @@
 // A node's neighbours, as a drawing and as a list under the same letters.
 
-import { html, muted, panel, svg } from "./dom.js";
-import { brief, chip, count, labelText, mark, shortened } from "./format.js";
-import { session } from "./session.js";
+import { html, muted, panel, svg } from "../shared/dom.js";
+import { count } from "../shared/format.js";
+import { mark } from "../shared/marks.js";
+import { brief } from "../shared/nodes.js";
+import { chip, way } from "../ways/index.js";
 
 const letter = (number) => String.fromCharCode(65 + number);
 
@@ -16,7 +18,7 @@ function drawing({ degree, shown, links }) {
   const text = ([x, y], words, kind) => svg("text", { x, y, class: kind }, words);
   const disc = ([cx, cy], r, kind) => svg("circle", { cx, cy, r, class: kind });
   const name = ([x, y], label, gap) => {
-    const words = shortened(labelText(label), 11);
+    const words = way().text(label, 12);
     if (Math.abs(x) < 45) return text([x, y + Math.sign(y) * (gap + 5)], words, "name");
     return text([x + Math.sign(x) * gap, y], words, x < 0 ? "name left" : "name right");
   };
@@ -49,11 +51,12 @@ function drawing({ degree, shown, links }) {
 export function neighbourhood(around) {
   const { degree, known, shown } = around;
   if (!degree) return panel("around", "No neighbours", muted("This node has no edges."));
-  const tally = html("span", { class: "tally" }, !session.project.regression && known.map(([label, n]) => chip(label, html("small", {}, `×${count(n)}`))));
+  const counted = ([label, n]) => chip(label, { limit: 18, note: `×${count(n)}` });
+  const tally = html("span", { class: "tally" }, way().countable && known.map(counted));
   return panel("around", [html("span", {}, count(degree, "neighbour")), tally],
     drawing(around),
     html("ol", { class: "neighbours", tabindex: 0, "aria-label": "Neighbours" },
       shown.map((neighbour, number) =>
         html("li", {}, html("span", { class: "letter" }, letter(number)), brief(neighbour),
-          neighbour.label !== null && chip(neighbour.label)))));
+          neighbour.label !== null && chip(neighbour.label, { limit: 22 })))));
 }

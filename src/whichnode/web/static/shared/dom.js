@@ -21,6 +21,22 @@ export const svg = (tag, attributes = {}, ...children) =>
 
 export const fill = (element, ...children) => element.replaceChildren(...present(children));
 
+/** As `fill` with elements, but those that are in place already keep their focus and any press that has begun. */
+export function arrange(parent, children) {
+  for (const child of [...parent.children]) if (!children.includes(child)) child.remove();
+  for (const [place, child] of children.entries()) {
+    if (parent.children[place] !== child) parent.insertBefore(child, parent.children[place] ?? null);
+  }
+}
+
+/** As `arrange`, where an element that equals the one in its place counts as that one. */
+export function refill(parent, ...children) {
+  const kept = (child, place) => (child.isEqualNode(parent.children[place] ?? null) ? parent.children[place] : child);
+  arrange(parent, present(children).map(kept));
+}
+
+export const classNames = (...names) => names.filter(Boolean).join(" ");
+
 export const muted = (...children) => html("p", { class: "muted" }, children);
 
 export const panel = (name, title, ...children) =>
