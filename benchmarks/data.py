@@ -45,6 +45,21 @@ def folder():
 
 
 @cache
+def load_table(name):
+    """A graph of tables/ with one kind of node. Its classes are numbered from the commonest."""
+    import pandas as pd
+
+    tables = folder() / "tables" / name
+    known, edges = pd.read_csv(tables / "truth.csv"), pd.read_csv(tables / "edges.csv.gz")
+    features = np.load(tables / "features.npy")
+    truth = np.full(len(features), -1)
+    truth[known["id"]] = pd.Categorical(known["label"], known["label"].value_counts().index).codes
+    adjacency = sp.coo_array((np.ones(len(edges)), (edges["source"], edges["target"])), (len(truth),) * 2)
+    pool, test = (known["id"][known["split"] == split].to_numpy() for split in ("pool", "test"))
+    return Data(Graph(adjacency, features), truth, pool, test)
+
+
+@cache
 def load(name):
     with np.load(folder() / f"{name}.npz") as file:
 

@@ -5,7 +5,8 @@ import scipy.sparse as sp
 from sklearn.datasets import load_digits, make_moons
 from sklearn.neighbors import kneighbors_graph
 
-from whichnode.arrays import row_blocks
+from whichnode import Graph
+from whichnode.arrays import row_blocks, unit_rows
 
 RARE_SHARE = 0.002
 
@@ -51,3 +52,35 @@ def planted(n_nodes, n_edges, n_features, n_classes, homophily=0.6, seed=0):
     adjacency = adjacency + adjacency.T
     adjacency.data[:] = 1
     return adjacency, noisy_features(truth, n_features, rng), truth
+
+
+def sparse_classes(truth, inside, distance, rng):
+    """A graph of mean degree 8. A share of the edges stay `inside` a class; 16 features tell a little too.
+
+    The classes' mean features are about `distance` standard deviations apart.
+    """
+    n, sources = len(truth), np.arange(len(truth)).repeat(4)
+    targets = rng.integers(n, size=len(sources))
+    for number in range(truth.max() + 1):
+        loyal = (truth[sources] == number) & (rng.random(len(sources)) < inside)
+        targets[loyal] = rng.choice(np.flatnonzero(truth == number), loyal.sum())
+    centres = distance / np.sqrt(2) * unit_rows(rng.normal(size=(truth.max() + 1, 16)))
+    adjacency = sp.coo_array((np.ones(len(sources)), (sources, targets)), shape=(n, n))
+    return Graph(adjacency, centres[truth] + rng.normal(size=(n, 16)))
+
+
+def rare_positives(seed, inside, distance, n=5000):
+    """(graph, classes), where one node in a hundred is of class 1."""
+    rng = np.random.default_rng(seed)
+    truth = (rng.permutation(n) < n // 100) * 1
+    return sparse_classes(truth, inside, distance, rng), truth
+
+
+def log_normal_amounts(seed, sigma, n=3000):
+    """(graph, amounts). Eight groups and one feature explain two thirds of the variance of the logarithms."""
+    rng = np.random.default_rng(seed)
+    groups = rng.integers(8, size=n)
+    graph = sparse_classes(groups, 0.8, 2, rng)
+    signal = rng.normal(size=8)[groups] + 0.4 * graph.features[:, 0]
+    logs = np.sqrt(2 / 3) * (signal - signal.mean()) / signal.std() + np.sqrt(1 / 3) * rng.normal(size=n)
+    return graph, 100 * np.exp(sigma * logs)

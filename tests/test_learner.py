@@ -386,3 +386,11 @@ def test_it_remembers_which_answers_were_its_own_picks():
     assert learner.labels.picked.tolist() == [False, True, True, True, False]
     learner.tell({}, picked=[0])
     assert learner.labels.picked[0]
+
+
+@pytest.mark.parametrize("huge", [1e200, -1.1e30, 10**400, Decimal("1e31"), Decimal("NaN"), float("inf")])
+def test_a_quantity_past_the_limit_is_refused(huge):
+    learner = Learner(ring(6), task="regression")
+    with pytest.raises(InputError, match="within ±1e\\+30"):
+        learner.tell({0: 1e30, 1: huge})
+    assert learner.answers == {}

@@ -1,6 +1,5 @@
 """What a learner has been told, kept by position in the graph."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
 from decimal import Decimal
@@ -15,6 +14,10 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.models import Labels
+from whichnode.models.order import fixed_order
+
+BULK = 100  # more answers in a row that were not picks are an import, whose order means nothing
+LARGEST = 1e30  # a quantity must fit single precision, with room to spare
 
 
 class Answers:
@@ -71,22 +74,21 @@ class Answers:
     @cached_property
     def seen(self) -> list[Any]:
         """The classes that occur in the answers, in the order of their numbers in `labels`."""
-        return [] if self.regression else list(dict.fromkeys(self.given.values()))
+        return [] if self.regression else list(dict.fromkeys(self._ordered.values()))
 
-    @property
+    @cached_property
     def classes(self) -> list[Any]:
         """The declared classes, then those that turned up."""
-        return list(dict.fromkeys(self._declared + self.seen))
+        return list(dict.fromkeys([*self._declared, *(() if self.regression else self.given.values())]))
 
     @cached_property
     def labels(self) -> Labels:
-        nodes = np.fromiter(self.given, np.int64)
+        nodes, picked = self._positions_and_picks(self._ordered)
         if self.regression:
-            values = np.fromiter(self.given.values(), float)
+            values = np.fromiter(self._ordered.values(), float)
         else:
             numbers = {name: number for number, name in enumerate(self.seen)}
-            values = np.fromiter(map(numbers.get, self.given.values()), np.int64)
-        picked = np.fromiter(map(self.picks.__contains__, self.given), bool)
+            values = np.fromiter(map(numbers.get, self._ordered.values()), np.int64)
         for shared in nodes, values, picked:  # every model and strategy gets these
             shared.flags.writeable = False
         return Labels(nodes, values, len(self.seen), self.regression, picked=picked)
@@ -100,8 +102,17 @@ class Answers:
             if position not in self.given and not denied.issuperset(classes)
         }
 
+    @cached_property
+    def _ordered(self) -> dict[int, Any]:
+        """`given`, in the order that models see."""
+        nodes, picked = self._positions_and_picks(self.given)
+        return {node: self.given[node] for node in nodes[fixed_order(nodes, picked, BULK)].tolist()}
+
+    def _positions_and_picks(self, answers: dict[int, Any]) -> tuple[Array, Array]:
+        return np.fromiter(answers, np.int64), np.fromiter(map(self.picks.__contains__, answers), bool)
+
     def _changed(self) -> None:
-        for derived in ("seen", "labels"):
+        for derived in ("_ordered", "seen", "classes", "labels"):
             vars(self).pop(derived, None)
 
     def _by_position(self, answers: Mapping[Any, Any]) -> dict[int, Any]:
@@ -111,13 +122,20 @@ class Answers:
             )
         labels = {node: plain(label) for node, label in answers.items()}
         for node, label in labels.items():
-            if self.regression and not (isinstance(label, Real | Decimal) and math.isfinite(label)):
-                raise InputError(f"The answer for {node!r} must be a finite number, not {label!r}.")
+            if self.regression and not _is_quantity(label):
+                raise InputError(
+                    f"The answer for {node!r} must be a finite number within ±{LARGEST:g}, not {label!r}."
+                )
             if not _is_class(label):
                 raise InputError(
                     f"The answer for {node!r} is {label!r}, which is no class. Leave out or skip that node."
                 )
         return dict(zip(self.graph.ids.positions(labels).tolist(), labels.values(), strict=True))
+
+
+def _is_quantity(label: Any) -> bool:
+    number: Any = label if isinstance(label, Real | Decimal) and label == label else np.inf
+    return bool(abs(number) <= LARGEST)
 
 
 def _is_class(label: Any) -> bool:

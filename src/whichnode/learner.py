@@ -87,7 +87,7 @@ class Learner:
         if not isinstance(n, Integral) or n < 0:
             raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
         out = sorted(set(_positions(self.graph, pending).tolist()) - self._told.given.keys())
-        round = self._round(out, self._seen_probabilities)
+        round = self._round(out, self.probabilities)
         size = min(int(n), len(round.pool))
         batch = checked_batch(self.strategy, round, size).tolist() if size else []
         self._told.picks.update(batch)
@@ -119,7 +119,7 @@ class Learner:
         if at[0] in told.given:
             return told.given[at[0]]
         if told.given:
-            (chances,) = predicting.class_probabilities(told, at, self._seen_probabilities)
+            (chances,) = predicting.class_probabilities(told, at, self.probabilities)
             classes = [classes[number] for number in np.argsort(-chances, kind="stable")]
         return next((name for name in classes if name not in told.ruled_out.get(at[0], ())), None)
 
@@ -145,8 +145,8 @@ class Learner:
         if not self._told.given:
             return predicting.without_answers(self._told, at, ids)
         if self.task == "regression":
-            return predicting.of_quantities(self._told, at, ids, self._fitted())
-        return predicting.of_classes(self._told, at, ids, self._seen_probabilities)
+            return predicting.of_quantities(self._told, at, ids, self.moments)
+        return predicting.of_classes(self._told, at, ids, self.probabilities)
 
     @property
     def answers(self) -> dict[Any, Any]:
@@ -161,7 +161,7 @@ class Learner:
     @property
     def classes(self) -> list[Any]:
         """The declared classes, then those that turned up."""
-        return self._told.classes
+        return list(self._told.classes)
 
     @property
     def labels(self) -> Labels:
@@ -172,6 +172,19 @@ class Learner:
         """The candidates that are neither answered, skipped nor among the positions `without`."""
         closed = np.fromiter({*self._told.given, *self._told.skipped, *without}, np.int64)
         return Pool(self.graph.n_nodes, self._candidates, np.sort(closed))
+
+    def probabilities(self, positions: Array) -> Array:
+        """The model's own output at these positions, with a column for each of `seen_classes`."""
+        if self.task == "regression":
+            raise self._no_regression()
+        if self.labels.n_classes < 2:
+            return np.ones((len(positions), 1), np.float32)
+        return np.asarray(self._fitted().probabilities(positions))
+
+    def moments(self, positions: Array) -> tuple[Array, Array]:
+        """In regression, the model's own value and spread at these positions."""
+        value, spread = self._fitted().moments(positions)
+        return np.asarray(value), np.asarray(spread)
 
     def __repr__(self) -> str:
         method = f"{type(self.strategy).__name__}, {type(self.model).__name__}"
@@ -190,13 +203,6 @@ class Learner:
             ruled_out=told.open_denials(),
             n_unseen=len(told.classes) - len(told.seen),
         )
-
-    def _seen_probabilities(self, nodes: Array) -> Array:
-        if self.task == "regression":
-            raise self._no_regression()
-        if self.labels.n_classes < 2:
-            return np.ones((len(nodes), 1), np.float32)
-        return np.asarray(self._fitted().probabilities(nodes))
 
     def _fitted(self) -> Any:
         slot = self._slot

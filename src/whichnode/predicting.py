@@ -8,7 +8,6 @@ import numpy as np
 from whichnode.answers import Answers
 from whichnode.arrays import Array, row_blocks
 from whichnode.graph import Graph
-from whichnode.models import RegressionFit
 from whichnode.prediction import Prediction
 
 SOURCES = np.array(["none", "model", "human"])
@@ -16,14 +15,16 @@ ONE_CLASS = "All answers so far are of one class, so every node is given that cl
 
 
 def without_answers(answers: Answers, nodes: Array, ids: Sequence[Any]) -> Prediction:
-    classes = answers.classes
+    classes = list(answers.classes)
     uniform = np.full((len(nodes), len(classes)), 1 / max(len(classes), 1), np.float32)
     sources = SOURCES[:1].repeat(len(nodes))
     return Prediction(ids, np.full(len(nodes), None), sources, uniform, classes, warning="No answers yet.")
 
 
-def of_quantities(answers: Answers, nodes: Array, ids: Sequence[Any], fit: RegressionFit) -> Prediction:
-    mean, spread = fit.moments(nodes)
+def of_quantities(
+    answers: Answers, nodes: Array, ids: Sequence[Any], moments: Callable[[Array], tuple[Array, Array]]
+) -> Prediction:
+    mean, spread = moments(nodes)
     rows, given = _entries(answers.given, nodes)
     mean[rows], spread[rows] = given, 0
     no_columns = np.empty((len(nodes), 0), np.float32)
@@ -33,7 +34,7 @@ def of_quantities(answers: Answers, nodes: Array, ids: Sequence[Any], fit: Regre
 def of_classes(
     answers: Answers, nodes: Array, ids: Sequence[Any], of_seen: Callable[[Array], Array]
 ) -> Prediction:
-    classes, probabilities = answers.classes, class_probabilities(answers, nodes, of_seen)
+    classes, probabilities = list(answers.classes), class_probabilities(answers, nodes, of_seen)
     for row, denied in zip(*_entries(answers.ruled_out, nodes), strict=True):
         if any(allowed := [name not in denied for name in classes]):
             left = (probabilities[row] + 1e-12) * allowed

@@ -16,10 +16,10 @@ class Prediction:
 
     Attributes:
         labels: The answer where there is one, else the best guess; None before the first answer.
-            In regression, the answer or the predicted mean.
+            In regression, the answer or the predicted median.
         sources: "human", "model", or "none" where nothing supports the guess.
         probabilities: One row a node and one column for each of `classes`.
-        spread: In regression, the predicted standard deviation.
+        spread: In regression, how far off a label may be: ± 1.645 of it holds about nine values in ten.
         warning: Why the prediction as a whole should not be trusted yet, if there is a reason.
     """
 
@@ -76,7 +76,7 @@ class Prediction:
 
         The mask is false for the nodes that a person labelled. `predicted_y` holds the classes if they are
         whole numbers, else their positions in `predicted_classes`, and −1 for no label. In regression it
-        holds the means, and `predicted_spread` takes the probabilities' place.
+        holds the values, and `predicted_spread` takes the probabilities' place.
         """
         import torch
 

@@ -4,7 +4,6 @@ import pytest
 from tests.graphs import awkward, planted
 from whichnode import InputError, Learner
 from whichnode.assess import Assessment
-from whichnode.assess.stopping import new_class_chance
 from whichnode.models.bayes import BayesFit
 
 GRAPH, TRUTH = planted(600, features=2, ids=[f"n{number}" for number in range(600)])
@@ -16,29 +15,6 @@ def taught(n, **options):
     return learner
 
 
-def test_advice_is_to_go_on_early_and_to_stop_once_the_curve_is_flat():
-    assert "Start labelling" in Assessment(taught(0)).advice.reason
-    assert Assessment(taught(9)).advice.gain is None
-    early, late = Assessment(taught(21)).advice, Assessment(taught(300)).advice
-    assert not early.stop and late.stop
-    assert 0 <= late.gain < early.gain
-    assert not Assessment(taught(300), worth=0).advice.stop
-    assert "No node is left" in Assessment(taught(600)).advice.reason
-
-
-def test_classes_that_keep_turning_up_hold_off_the_advice_to_stop():
-    learner = taught(100)
-    learner.tell({f"n{number}": f"rare {number}" for number in range(100, 104)})
-    advice = Assessment(learner, worth=1).advice
-    assert not advice.stop and "still likely" in advice.reason
-    assert new_class_chance(np.arange(200) % 3) < 0.05
-
-
-def test_a_declared_class_without_an_answer_is_named():
-    advice = Assessment(taught(30, classes=[0, 1, 2, "bot"])).advice
-    assert advice.unseen == ["bot"] and "'bot'" in advice.reason
-
-
 def test_flipped_answers_rank_first_with_their_true_class():
     learner = taught(120)
     flipped = {f"n{number}": (TRUTH[number] + 1) % 3 for number in (5, 40, 77, 102)}
@@ -47,6 +23,14 @@ def test_flipped_answers_rank_first_with_their_true_class():
     assert {each.node: each.label for each in top} == flipped
     assert all(each.suggested == TRUTH[int(each.node[1:])] and each.chance > 0.3 for each in top)
     assert "n5" not in [each.node for each in Assessment(learner, audited=["n5"]).suspects]
+    assert "n5" not in [each.node for each in Assessment(learner, confirmed=["n5"]).suspects]
+
+
+def test_a_rare_answer_is_not_suspect_for_being_rare():
+    learner = Learner(planted(1500)[0])
+    rare = np.random.default_rng(0).random(500) < 0.04
+    learner.tell(dict(enumerate(np.where(rare, "banned", "ok"))))
+    assert [each for each in Assessment(learner).suspects if each.label == "banned"] == []
 
 
 def test_a_mistyped_quantity_ranks_first():
@@ -85,9 +69,9 @@ def test_every_figure_is_finite_on_awkward_graphs(name, task):
     graph = awkward()[name]
     for n in {0, 1, graph.n_nodes * 3 // 4, graph.n_nodes}:
         learner = Learner(graph, task=task)
-        learner.tell({node: node % 2 for node in range(n)})
+        learner.tell({node: node % 2 for node in range(n)}, picked=range(n))
         found = Assessment(learner, range(n))
-        parts = [found.accuracy, found.error, found.advice, found.why_asked(0)]
+        parts = [found.accuracy, found.error, found.baseline, found.advice, found.why_asked(0)]
         parts += found.suspects + found.why_predicted(0)
         figures = [value for part in parts if part for value in vars(part).values() if type(value) is float]
         assert figures and np.isfinite(figures).all()

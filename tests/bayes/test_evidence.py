@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from whichnode.arrays import softmax
 from whichnode.bayes import calibration
 from whichnode.bayes.evidence import likeliest_weights
+from whichnode.bayes.posterior import Posterior
 
 
 @given(st.integers(0, 1000))
@@ -25,6 +26,12 @@ def test_the_weights_match_a_general_optimiser(seed):
     assert surprise(found) < minimize(surprise, centre).fun + 0.01
 
 
+def forecasts(rows, targets, noise, count):
+    posterior = Posterior(rows, noise)
+    residuals, noises = posterior.residuals(targets)[-count:], np.full(count, noise)
+    return targets[-count:] - calibration.forecast_errors(posterior, rows[-count:], residuals, noises)
+
+
 @given(st.integers(1, 12), st.integers(0, 12), st.integers(1, 8))
 def test_forecasts_match_a_fresh_fit_before_each_label(count, earlier, width):
     rng = np.random.default_rng(0)
@@ -33,7 +40,7 @@ def test_forecasts_match_a_fresh_fit_before_each_label(count, earlier, width):
         rows[k] @ np.linalg.solve(rows[:k].T @ rows[:k] + 0.6 * np.eye(width), rows[:k].T @ targets[:k])
         for k in range(earlier, earlier + count)
     ]
-    np.testing.assert_allclose(calibration.forecasts(rows, targets, 0.6, count), expected, atol=1e-8)
+    np.testing.assert_allclose(forecasts(rows, targets, 0.6, count), expected, atol=1e-8)
 
 
 def test_confidence_follows_how_predictable_the_labels_are():
@@ -44,7 +51,8 @@ def test_confidence_follows_how_predictable_the_labels_are():
         seen, targets = rows[:400], np.eye(3)[answers[:400]] - 1 / 3
         scores = rows[400:] @ np.linalg.lstsq(seen, targets)[0]
         scores = calibration.balanced(scores, np.bincount(answers[:400]))
-        odds = calibration.probabilities(scores, calibration.fitted_sharpness(seen, targets, 1.0))
+        sharpness = calibration.fitted_sharpness(forecasts(seen, targets, 1.0, 360), answers[40:400])
+        odds = calibration.probabilities(scores, sharpness)
         assert abs(odds.max(axis=1).mean() - np.mean(odds.argmax(axis=1) == answers[400:])) < 0.06
 
 
@@ -52,3 +60,16 @@ def test_balance_breaks_a_tie_for_the_rarer_class_and_leaves_equal_classes_alone
     tied = np.zeros((1, 2))
     assert calibration.balanced(tied, np.array([30, 3])).argmax() == 1
     np.testing.assert_array_equal(calibration.balanced(tied, np.array([5, 5])), tied)
+
+
+def test_many_labels_are_taken_in_blocks_to_the_same_effect():
+    rng = np.random.default_rng(0)
+    rows, targets, noise = (
+        rng.normal(size=(9000, 5)),
+        rng.normal(size=(9000, 2)),
+        rng.uniform(1, 9, (9000, 1)),
+    )
+    mean = np.linalg.solve(rows.T @ (rows / noise) + np.eye(5), rows.T @ (targets / noise))
+    np.testing.assert_allclose(
+        Posterior(rows, noise[:, 0]).residuals(targets), targets - rows @ mean, atol=1e-8
+    )

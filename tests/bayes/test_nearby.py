@@ -25,3 +25,5 @@ def test_it_matches_the_dense_map(edges, answered, asked):
     for number, passed in enumerate(nearby.from_others(values)):
         without = dense_map(graph, np.delete(answered, number))[answered[number]]
         np.testing.assert_allclose(passed, without @ np.delete(values, number, axis=0), atol=1e-6)
+    along = (nearby.from_others(values) * values[::-1]).sum(axis=1)
+    np.testing.assert_allclose(nearby.from_others_along(values, values[::-1]), along, atol=1e-6)

@@ -28,28 +28,45 @@ def answer(project, truth, nodes):
 
 
 def test_status_gives_no_figure_until_an_audit_is_answered(project, truth, run):
-    answer(project, truth, project.ask(30))
+    picks = answer(project, truth, project.ask(30))
     audit = project.audit(25)
     assert json.loads(run("status", "--json"))["accuracy"] is None
     assert "No audit yet" in run("status")
 
     answer(project, truth, audit)
     learner = Learner(project.graph)
-    learner.tell(project.labels())
+    learner.tell(project.labels(), picked=picks)
     expected = Assessment(learner, audit).accuracy
     found = json.loads(run("status", "--json"))["accuracy"]
     assert found == pytest.approx({name: getattr(expected, name) for name in ("estimate", "low", "high")})
     assert f"({expected.low:.0%} to " in run("status") and "from 25 audit answers" in run("status")
+    baseline = json.loads(run("status", "--json"))["baseline"]
+    assert baseline == {
+        "label": baseline["label"],
+        "accuracy": pytest.approx(1 / 3, abs=0.15),
+        "beaten": True,
+    }
+    assert f"{baseline['accuracy']:.0%} by always answering '{baseline['label']}'" in run("status")
 
 
-def test_an_audit_with_gaps_or_from_an_older_graph_is_flagged(project, truth, graph):
+def test_an_audit_with_gaps_is_flagged(project, truth):
+    answer(project, truth, project.ask(20))
     audit = project.audit(20)
     answer(project, truth, audit[3:])
     assert project.status()["notes"] == []
     project.skip(audit[:3])
+    (gaps,) = project.status()["notes"]
+    assert "3 of the 20" in gaps
+
+
+def test_the_figure_leaves_out_the_nodes_of_an_update_until_they_are_audited(project, truth, run):
+    answer(project, truth, project.audit(30))
+    graph, classes = planted(240, ids=[f"n{number}" for number in range(240)])
     project.update(graph)
-    gaps, older = project.status()["notes"]
-    assert "3 of the 20" in gaps and "17 audit answers were drawn before" in older
+    assert project.status()["left_out"] == 120
+    assert "The figure leaves out 120 nodes" in run("status")
+    project.tell({node: "abc"[classes[int(node[1:])]] for node in project.audit(20)})
+    assert (project.status()["left_out"], project.status()["audited"]) == (0, 50)
 
 
 def test_suspects_lists_a_slip_first(project, truth, run):
@@ -59,6 +76,8 @@ def test_suspects_lists_a_slip_first(project, truth, run):
     (first,) = csv.DictReader(run("suspects", "-n", "1").splitlines())
     assert (first["id"], first["label"], first["suggested"]) == ("n3", "b", "a")
     assert "1 doubtful answer;" in run("status")
+    project.confirm(["n3"])
+    assert "n3," not in run("suspects") and project.status()["suspects"] == 0
 
 
 def test_explain_names_the_answers_and_keeps_quiet_on_audit_nodes(project, truth, run):
@@ -78,6 +97,8 @@ def test_a_regression_project_reports_its_error(tmp_path, run):
         project.tell({node: 10.0 * truth[int(node)] for node in project.audit(40)})
         status, (node,) = project.status(), project.ask(1)
     assert status["accuracy"] is None and 0 < status["error"]["low"] < status["error"]["high"] < 10
+    assert status["baseline"] == {"label": 10, "error": pytest.approx(20 / 3, abs=1.5), "beaten": True}
+    assert "by always answering 10" in run("status", folder=project.folder)
     assert "on average" in run("status", folder=project.folder)
     assert "±" in run("explain", node, folder=project.folder)
 

@@ -1,7 +1,7 @@
-"""How good the current predictions are on the unlabelled nodes, from a random sample of answers.
+"""How many of the unlabelled nodes get the right class, from a random sample of answers.
 
-Each audit node is scored by the model that has every answer but its own. That says how often the model is
-right *at a given confidence*. The curve is then averaged over the confidences of the nodes that are still
+Each audit node is scored by a model that never saw its answer. That says how often the model is right
+*at a given confidence*. The curve is then averaged over the confidences of the nodes that are still
 unlabelled, so it does not matter that later picks have taken hard nodes out of them.
 """
 
@@ -10,11 +10,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichnode.arrays import Array
+from whichnode.assess.audit import INDEPENDENCE, LEVEL, Audit, Baseline, Estimate
 from whichnode.assess.evidence import Evidence
 from whichnode.models.bayes import Bayes
-
-LEVEL = 0.9
-FEWEST = 5  # with fewer audit answers, a figure would be little but the model's opinion of itself
 
 # The log-odds of being right are a line in the log-odds of the confidence. Its prior is centred on a model
 # that is a little too sure of itself, with tails so heavy that the audit soon overrules it.
@@ -22,51 +20,79 @@ SHIFT_MEAN, SHIFT_DEGREES = -0.25, 3
 CALIBRATED, UNCALIBRATED = 0.7, 2.5  # the scale of the shift, for the default model and for any other
 CREDIBLE = 3.0  # log-odds beyond these were never tested by the picks, so the prior half believes them
 SLOPE_MEAN, SLOPE_SD = 0.9, 0.3
-# Audit answers train the model that scores the others, and steer later picks, so each counts for less.
-INDEPENDENCE = 0.8
+OPINION = 40  # the audit answers that the model's own view of the classes' shares is worth
+LEAD = 0.005  # a smaller one does not show in the figures
 _SHIFTS = np.sinh(np.linspace(-3, 3, 301))
 _SLOPES = np.linspace(0, 2, 11)
 _STEPS = np.linspace(-6, 6, 49)  # of the log-odds of the confidence
 
 
 @dataclass(frozen=True)
-class Estimate:
-    """A figure with its 90% interval, and the number of audit answers behind it."""
+class Trials:
+    """Whether each of some guesses was right, how sure it was, and how much it counts."""
 
-    estimate: float
-    low: float
-    high: float
-    audited: int
-
-
-def accuracy(evidence: Evidence, audit: Array) -> Estimate:
-    """The share of the unlabelled nodes that is predicted right. `audit` numbers the audit's answers."""
-    held_out, unlabelled = held_out_probabilities(evidence, audit)
-    right = held_out.argmax(axis=1) == evidence.labels.values[audit]
-    scale = CALIBRATED if isinstance(evidence.model, Bayes) else UNCALIBRATED
-    return share_right(right, held_out.max(axis=1), unlabelled.max(axis=1), len(evidence.pool), scale)
+    right: Array
+    confidence: Array
+    weights: Array
 
 
-def held_out_probabilities(evidence: Evidence, audit: Array) -> tuple[Array, Array]:
-    """Class probabilities for the audit nodes, each without its own answer, and for the unlabelled sample."""
-    if isinstance(evidence.model, Bayes):
-        fit = evidence.fit
-        return fit.calibrated(evidence.left_out(fit.targets)[audit]), fit.probabilities(evidence.sample)
-    own = evidence.model.fit(evidence.graph, evidence.labels, evidence.seed)
-    return evidence.refitted(audit), own.probabilities(evidence.sample)
+def accuracy(evidence: Evidence, audit: Audit) -> tuple[Estimate, Baseline]:
+    """The share of the audit's population that is predicted right, and that of always one class."""
+    held_out = np.vstack([evidence.odds(learner, nodes) for learner, nodes in audit.folds(evidence)])
+    sampled = evidence.odds(evidence.learner, evidence.sample(pool=audit.population))
+    truth, size = evidence.labels.values[audit.numbers], len(audit.population)
+    scale = CALIBRATED if isinstance(evidence.learner.model, Bayes) else UNCALIBRATED
+
+    guesses = Trials(held_out.argmax(axis=1) == truth, held_out.max(axis=1), audit.weights)
+    found = share_right(guesses, sampled.max(axis=1), size, scale)
+
+    shares = np.bincount(truth, audit.weights, sampled.shape[1]) + OPINION * sampled.mean(axis=0)
+    commonest = int(shares.argmax())
+    constant = Trials(truth == commonest, held_out[:, commonest], audit.weights)
+    plain = share_right(constant, sampled[:, commonest], size, scale).estimate
+    beaten = found.estimate > plain and _wins(commonest, held_out, truth, audit.weights, sampled, scale)
+    return found, Baseline(
+        evidence.classes[commonest], plain, beaten, beaten or found.estimate > plain + LEAD
+    )
 
 
-def share_right(
-    right: Array, confidence: Array, sampled: Array, population: int, scale: float = CALIBRATED
-) -> Estimate:
+def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float) -> bool:
+    """Whether the model is credibly right more often than the rival class, where it names another."""
+
+    def against_rival(odds: Array) -> Array:
+        return np.asarray(odds.max(axis=1) / (odds.max(axis=1) + odds[:, rival]))
+
+    disputed, guessed = sampled[sampled.argmax(axis=1) != rival], held_out.argmax(axis=1)
+    if not len(disputed):
+        return False
+    decided = (guessed != rival) & ((truth == guessed) | (truth == rival))
+    duels = Trials(truth[decided] != rival, against_rival(held_out[decided]), weights[decided])
+    means, _ = _posterior(duels, against_rival(disputed), scale)
+    return bool(np.quantile(means, (1 - LEVEL) / 2) > 0.5)
+
+
+def share_right(trials: Trials, sampled: Array, population: int, scale: float = CALIBRATED) -> Estimate:
     """The posterior of the share right among `population` nodes, whose confidences are like `sampled`."""
-    shares = _histogram(sampled) / len(sampled)
+    means, between = _posterior(trials, sampled, scale)
+    rng = np.random.default_rng(1)
+    # The sample stands for the population only roughly, and each node is right or wrong, not right in part.
+    sampling = np.sqrt(between * (1 / len(sampled) - 1 / population)) * rng.standard_normal(len(means))
+    outcomes = rng.binomial(population, (means + sampling).clip(0, 1)) / population
+    low, high = np.sort(outcomes)[(len(outcomes) * np.array([1 - LEVEL, 1 + LEVEL]) / 2).astype(int)]
+    high = 1 if trials.right.all() else high  # an audit without a miss cannot rule out that there is none
+    estimate = float(means.mean())
+    return Estimate(estimate, min(float(low), estimate), max(float(high), estimate), len(trials.right))
+
+
+def _posterior(trials: Trials, sampled: Array, scale: float) -> tuple[Array, Array]:
+    """Draws of the chance of being right: its mean over the sampled nodes, and its variance between them."""
+    shares = _histogram(sampled, np.full(len(sampled), 1 / len(sampled)))
     centre = float(shares @ _STEPS)
     boast = max(centre - CREDIBLE, 0)
     logits = centre + SHIFT_MEAN - boast / 2 + _SHIFTS[:, None, None] + _SLOPES[:, None] * (_STEPS - centre)
     log_right = -np.log1p(np.exp(-logits))
-    log_weight = log_right @ _histogram(confidence) - logits @ _histogram(confidence[~right])
-    log_weight *= INDEPENDENCE
+    tried, missed = (_histogram(trials.confidence, trials.weights * part) for part in (1, ~trials.right))
+    log_weight = INDEPENDENCE * (log_right @ tried - logits @ missed)
     log_weight -= (
         (SHIFT_DEGREES + 1) / 2 * np.log1p((_SHIFTS[:, None] / (scale + boast / 2)) ** 2 / SHIFT_DEGREES)
     )
@@ -74,37 +100,12 @@ def share_right(
     weight = (np.exp(log_weight - log_weight.max()) * np.gradient(_SHIFTS)[:, None]).ravel()
 
     chance = np.exp(log_right).reshape(len(weight), -1)
-    rng = np.random.default_rng(0)
-    drawn = rng.choice(len(weight), 8_000, p=weight / weight.sum())
-    mean = (chance @ shares)[drawn]
-    between = ((chance**2 @ shares)[drawn] - mean**2).clip(min=0)
-    # The sample stands for the population only roughly, and each node is right or wrong, not right in part.
-    sampling = np.sqrt(between * (1 / len(sampled) - 1 / population)) * rng.standard_normal(len(drawn))
-    outcomes = rng.binomial(population, (mean + sampling).clip(0, 1)) / population
-    low, high = np.sort(outcomes)[(len(outcomes) * np.array([1 - LEVEL, 1 + LEVEL]) / 2).astype(int)]
-    high = 1 if right.all() else high  # an audit without a miss cannot rule out that there is none
-    estimate = float(mean.mean())
-    return Estimate(estimate, min(float(low), estimate), max(float(high), estimate), len(right))
+    drawn = np.random.default_rng(0).choice(len(weight), 8_000, p=weight / weight.sum())
+    means = (chance @ shares)[drawn]
+    return means, ((chance**2 @ shares)[drawn] - means**2).clip(min=0)
 
 
-def _histogram(confidence: Array) -> Array:
+def _histogram(confidence: Array, weights: Array) -> Array:
     clipped = confidence.astype(float).clip(1e-6, 1 - 1e-6)
     steps = np.interp(np.log(clipped / (1 - clipped)), _STEPS, np.arange(len(_STEPS)))
-    return np.bincount(steps.round().astype(int), minlength=len(_STEPS))
-
-
-def error(evidence: Evidence, audit: Array) -> Estimate:
-    """In regression: the mean absolute error on the unlabelled nodes, in the answers' own unit."""
-    if isinstance(evidence.model, Bayes):
-        predicted = evidence.in_units(evidence.left_out(evidence.fit.targets)[audit])
-    else:
-        predicted = evidence.refitted(audit)[:, 0]
-    return mean_size(np.abs(predicted - evidence.labels.values[audit]), len(evidence.pool))
-
-
-def mean_size(errors: Array, population: int) -> Estimate:
-    """Student's interval on the log scale, since the sizes of errors are skewed."""
-    n, mean = len(errors), float(errors.mean())
-    quantile = 1.645 + 1.52 / (n - 1) + 1.7 / (n - 1) ** 2  # Student's 95th percentile, to 0.3%
-    factor = float(np.exp(quantile * errors.std(ddof=1) / (mean or 1) * np.sqrt(1 / n + 1 / population)))
-    return Estimate(mean, mean / factor, mean * factor, n)
+    return np.bincount(steps.round().astype(int), weights, len(_STEPS))

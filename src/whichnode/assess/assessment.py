@@ -6,10 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess import accuracy, explain, stopping, suspects
-from whichnode.assess.accuracy import FEWEST, Estimate
-from whichnode.assess.evidence import Evidence, unlabelled
-from whichnode.errors import InputError
+from whichnode.assess import accuracy, error, explain, stopping, suspects
+from whichnode.assess.audit import FEWEST, Audit, Baseline, Estimate
+from whichnode.assess.evidence import SAMPLE, Evidence
+from whichnode.assess.stopping import named
 from whichnode.graph import Id
 from whichnode.learner import Learner
 
@@ -20,23 +20,15 @@ _RELIANCE = {
 }
 
 
-def draw_audit(learner: Learner, n: int, *, pending: Iterable[Id] = ()) -> list[Id]:
-    """The ids of `n` unlabelled candidates drawn at random, none of them among `pending`."""
-    if not isinstance(n, int | np.integer) or n < 0:
-        raise InputError(f"Audit a whole number of nodes, 0 or more, not {n!r}.")
-    pool = unlabelled(learner, learner.graph.ids.positions(pending).tolist())
-    rng = np.random.default_rng([learner.seed, len(pool), 1])  # a stream that no strategy draws from
-    return learner.graph.ids.at(pool.sample(n, rng))
-
-
 class Assessment:
-    """How far to trust a learner, as it is now. Make a new one after more answers.
+    """How far to trust a learner, as it is now. Later answers do not change it.
 
     Args:
         audited: The nodes that were drawn at random, as by `draw_audit`, and answered without a look at
             the prediction. Those that have no answer yet are left out.
         chances: One value a node, in graph order, in proportion to its chance of having been drawn; 0 for a
             node that no audit could have drawn. None if all had the same chance.
+        confirmed: The nodes whose answers someone has checked. They are never suspects.
         worth: The least gain in accuracy for which 20 more labels are worth giving.
     """
 
@@ -46,13 +38,18 @@ class Assessment:
         audited: Iterable[Id] = (),
         *,
         chances: Array | None = None,
+        confirmed: Iterable[Id] = (),
         worth: float = stopping.WORTH,
     ) -> None:
-        self._evidence = Evidence(learner)
-        self._unseen = [name for name in learner.classes if name not in self._evidence.classes]
-        self._chances, self._worth = chances, worth
-        drawn = set(learner.graph.ids.positions(audited).tolist())
-        self._audit: Array = np.flatnonzero([node in drawn for node in self._evidence.labels.nodes.tolist()])
+        self._evidence, self._worth = Evidence(learner), worth
+        drawn, sure = (learner.graph.ids.positions(nodes) for nodes in (audited, confirmed))
+        self._audit = Audit.of(self._evidence, drawn, chances)
+        self._spared = np.isin(learner.labels.nodes, np.concatenate([drawn, sure]))
+
+    @property
+    def learner(self) -> Learner:
+        """A copy of the learner as it was assessed."""
+        return self._evidence.learner.copy()
 
     @property
     def audited(self) -> int:
@@ -60,36 +57,49 @@ class Assessment:
         return len(self._audit)
 
     @property
+    def left_out(self) -> int:
+        """The number of unlabelled nodes that the audit, and so any figure, does not stand for."""
+        return len(self._evidence.pool) - len(self._audit.population)
+
+    @property
     def no_estimate(self) -> str | None:
         """Why there is no `accuracy` or `error`, if there is none."""
-        evidence = self._evidence
-        if len(evidence.pool) == 0:
+        if len(self._evidence.pool) == 0:
             return "No node is left to predict."
         if self.audited == 0:
             return "No audit yet. It takes answers for a random sample to measure this."
+        if len(self._audit.population) == 0:
+            return "No audit could have drawn any node that is unlabelled now. Audit again."
         if self.audited < FEWEST:
             return f"Only {self.audited} of the {FEWEST} audit answers that it takes to give a figure."
-        if evidence.labels.values.min() == evidence.labels.values.max():
+        if self._evidence.all_alike:
             return "All answers so far are the same, so there is nothing to measure yet."
         return None
 
-    @cached_property
+    @property
     def accuracy(self) -> Estimate | None:
         """The share of the unlabelled nodes that is predicted right, with its 90% interval."""
-        if self.no_estimate or self._evidence.labels.regression:
-            return None
-        return accuracy.accuracy(self._evidence, self._audit)
+        return None if self._evidence.labels.regression else self._figures[0]
 
-    @cached_property
+    @property
     def error(self) -> Estimate | None:
         """In regression, the mean absolute error on the unlabelled nodes, with its 90% interval."""
-        if self.no_estimate or not self._evidence.labels.regression:
-            return None
-        return accuracy.error(self._evidence, self._audit)
+        return self._figures[0] if self._evidence.labels.regression else None
+
+    @property
+    def baseline(self) -> Baseline | None:
+        """The same figure for giving all those nodes one label."""
+        return self._figures[1]
+
+    @property
+    def notes(self) -> list[str]:
+        """Why there is no figure, or what to read beside it, in full sentences."""
+        notes = [self.no_estimate or self._beside_baseline(), self._on_unpredicted(), self._on_left_out()]
+        return [note for note in notes if note]
 
     @cached_property
     def advice(self) -> stopping.Advice:
-        return stopping.advise(self._evidence, self._unseen, self._worth)
+        return stopping.advise(self._evidence, self._audit, self.baseline, self._worth)
 
     @cached_property
     def suspects(self) -> list[suspects.Suspect]:
@@ -97,12 +107,12 @@ class Assessment:
 
         Audit answers are never listed: mending only those that the model disputes would flatter it.
         """
-        return suspects.suspects(self._evidence, spared=self._audit)
+        return suspects.suspects(self._evidence, self._spared)
 
     @property
     def reliance(self) -> dict[str, float]:
         """The share of the default model that rests on "features", on "edges" and on "both" together."""
-        return {source: float(share) for source, share in self._evidence.fit.reliance.items()}
+        return {source: float(share) for source, share in self._evidence.default.fit.reliance.items()}
 
     @property
     def relies_on(self) -> str:
@@ -121,3 +131,28 @@ class Assessment:
 
     def _position(self, node: Id) -> int:
         return int(self._evidence.graph.ids.positions([node])[0])
+
+    @cached_property
+    def _figures(self) -> tuple[Estimate | None, Baseline | None]:
+        if self.no_estimate:
+            return None, None
+        measure = error.error if self._evidence.labels.regression else accuracy.accuracy
+        return measure(self._evidence, self._audit)
+
+    def _beside_baseline(self) -> str | None:
+        if (baseline := self.baseline) is None or baseline.beaten:
+            return None
+        claim = "may be no better" if baseline.behind else "is no better"
+        return f"This {claim} than always answering {named([baseline.label])}."
+
+    def _on_unpredicted(self) -> str | None:
+        if not (classes := self._evidence.unpredicted):
+            return None
+        among = "" if len(self._evidence.pool) <= SAMPLE else f" in a sample of {SAMPLE:,}"
+        return f"No unlabelled node{among} is predicted {named(classes)}."
+
+    def _on_left_out(self) -> str | None:
+        if self.no_estimate or not self.left_out:
+            return None
+        nodes = "1 node" if self.left_out == 1 else f"{self.left_out:,} nodes"
+        return f"The figure leaves out {nodes} that the audits had little or no chance to draw. Audit again."

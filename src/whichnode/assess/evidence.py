@@ -1,4 +1,4 @@
-"""What every assessment starts from: the default model's fit, and a sample of the unlabelled nodes."""
+"""What every assessment starts from: a learner held still, and a sample of its unlabelled nodes."""
 
 from collections.abc import Iterable
 from dataclasses import replace
@@ -9,12 +9,12 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.learner import Learner
-from whichnode.models import Regressor
-from whichnode.models.bayes import BayesFit, shared_fit
+from whichnode.models.bayes import shared_fit
+from whichnode.models.leaving_out import LeavingOut
 from whichnode.strategies import Pool
 
-SAMPLE = 2_000
-FOLDS = 10
+SAMPLE = 20_000  # enough to hold some nodes of a rare class
+SMALL_SAMPLE = 2_000  # for what takes a variance at each node
 
 
 def unlabelled(learner: Learner, without: Iterable[int] = ()) -> Pool:
@@ -24,12 +24,17 @@ def unlabelled(learner: Learner, without: Iterable[int] = ()) -> Pool:
 
 
 class Evidence:
-    """A learner's answers at one moment. Nothing here reads more than the answered nodes and the sample."""
+    """A learner's answers at one moment. Nothing here reads more than the answered nodes and a sample."""
 
     def __init__(self, learner: Learner) -> None:
-        self.graph, self.model, self.seed = learner.graph, learner.model, learner.seed
+        self.learner, self.graph = learner.copy(), learner.graph
         self.labels, self.classes = learner.labels, learner.seen_classes
         self.pool, self.askable = unlabelled(learner), len(learner.pool())
+
+    @property
+    def all_alike(self) -> bool:
+        """Whether no two answers differ."""
+        return bool((self.labels.values == self.labels.values[:1]).all())
 
     def label(self, value: Any) -> Any:
         """What the user calls a value of `labels`."""
@@ -39,82 +44,44 @@ class Evidence:
         """The id and the label of an answer."""
         return self.graph.ids[int(self.labels.nodes[number])], self.label(self.labels.values[number])
 
-    @cached_property
-    def fit(self) -> BayesFit:
-        return shared_fit(self.graph, self.labels)
+    def sample(self, size: int = SAMPLE, pool: Pool | None = None) -> Array:
+        """Unlabelled nodes, the same each time."""
+        rng = np.random.default_rng(self.learner.seed)
+        return np.sort((self.pool if pool is None else pool).sample(size, rng))
+
+    def without(self, numbers: Array) -> Learner:
+        """The learner as it would be had it never been told these answers."""
+        learner = self.learner.copy()
+        learner.forget(self.graph.ids.at(self.labels.nodes[numbers]))
+        return learner
+
+    def odds(self, learner: Learner, nodes: Array) -> Array:
+        """A learner's probabilities for all of `classes`, though it may have seen fewer."""
+        column = {name: number for number, name in enumerate(self.classes)}
+        odds = np.zeros((len(nodes), len(self.classes)), np.float32)
+        odds[:, [column[name] for name in learner.seen_classes]] = learner.probabilities(nodes)
+        return odds
 
     @cached_property
-    def rows(self) -> Array:
-        """The answered nodes' rows of the basis."""
-        return self.fit.rows(self.labels.nodes).astype(float)
+    def sample_odds(self) -> Array:
+        return self.odds(self.learner, self.sample())
 
     @cached_property
-    def sample(self) -> Array:
-        return np.sort(self.pool.sample(SAMPLE, np.random.default_rng(self.seed)))
+    def unpredicted(self) -> list[Any]:
+        """The classes that some answer has, and no node of the sample is given."""
+        if len(self.classes) < 2 or len(self.pool) == 0:
+            return []
+        predicted = set(self.sample_odds.argmax(axis=1).tolist())
+        return [name for number, name in enumerate(self.classes) if number not in predicted]
 
     @cached_property
-    def sample_rows(self) -> Array:
-        return self.fit.rows(self.sample)
+    def default(self) -> LeavingOut:
+        """The default model's fit, whichever model the learner has."""
+        return LeavingOut(shared_fit(self.graph, self.labels))
 
     @cached_property
-    def sample_variance(self) -> Array:
-        return self.fit.posterior.variance(self.sample_rows)
-
-    @cached_property
-    def leverage(self) -> Array:
-        """The weight of each answer in its own node's posterior mean."""
-        return self._weights_of(self.rows).clip(max=1 - 1e-6)
-
-    def left_out(self, targets: Array) -> Array:
-        """Each answered node's `fit.scores`, had only the other nodes been answered, with these targets."""
-        residuals = targets - self.rows @ self.fit.posterior.mean(targets)
-        surprises = residuals / (1 - self.leverage)[:, None]
-        # Without an answer, the residuals of the others nearby grow by its weight in them.
-        passed = self.fit.nearby.from_others(residuals) + self._weight_in_others[:, None] * surprises
-        return np.asarray(targets - surprises + passed)
-
-    def weights(self, position: int) -> Array:
-        """The weight of each answer in a node's `fit.scores`."""
-        shares = self.fit.nearby.row(position)
-        row = self.fit.rows(np.array([position]))[0] - shares @ self.rows
-        return np.asarray(self._directions @ row + shares)
-
-    @cached_property
-    def _directions(self) -> Array:
-        """How far each answer moves the coefficients."""
-        return self.fit.posterior.times(self.rows) / self.fit.noise
-
-    @cached_property
-    def _weight_in_others(self) -> Array:
-        return self._weights_of(self.fit.nearby.from_others(self.rows))
-
-    def _weights_of(self, rows: Array) -> Array:
-        """The weight of each answer in the posterior mean of the row beside it."""
-        return np.asarray(np.einsum("ij,ij->i", self._directions, rows))
-
-    def in_units(self, scores: Array) -> Array:
-        """The quantities that regression scores stand for."""
-        values = self.labels.values
-        return np.asarray(values.mean() + values.std() * scores[:, 0])
-
-    def refitted(self, held: Array) -> Array:
-        """The learner's own model at the answers numbered `held`, each by a fit that did not see it.
-
-        Class probabilities, or one column of means. Any model can do this, at the price of a fit a fold.
-        """
-        labels = self.labels
-        result = np.zeros((len(held), max(labels.n_classes, 1)))
-        for fold in np.array_split(np.arange(len(held)), min(FOLDS, len(held))):
-            kept = np.delete(np.arange(len(labels)), held[fold])
-            rest = replace(labels, nodes=labels.nodes[kept], values=labels.values[kept], weights=None)
-            nodes = labels.nodes[held[fold]]
-            if labels.regression:
-                assert isinstance(self.model, Regressor)
-                result[fold, 0] = self.model.regress(self.graph, rest, self.seed).moments(nodes)[0]
-                continue
-            present, values = np.unique(rest.values, return_inverse=True)
-            rest = replace(rest, values=values, n_classes=len(present))
-            result[np.ix_(fold, present)] = (
-                self.model.fit(self.graph, rest, self.seed).probabilities(nodes) if len(present) > 1 else 1
-            )
-        return result
+    def probes(self) -> tuple[Array, Array, Array]:
+        """A small sample, with its rows of the default basis and their posterior variances."""
+        nodes = self.sample(SMALL_SAMPLE)
+        rows = self.default.fit.rows(nodes)
+        return nodes, rows, self.default.fit.posterior.variance(rows)

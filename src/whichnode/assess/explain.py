@@ -38,12 +38,12 @@ class Influence:
 
 
 def why_asked(evidence: Evidence, position: int) -> Worth:
-    fit, row = evidence.fit, evidence.fit.rows(np.array([position]))
+    fit, (sample, rows, variances) = evidence.default.fit, evidence.probes
+    row = fit.rows(np.array([position]))
     direction = fit.posterior.times(row)[0]
     variance = max(float(direction @ row[0]), 1e-12)
     unknown = min(variance / max(float(squared_norms(row)[0]), 1e-12), 1.0)
-    alike = evidence.sample_rows @ direction > ALIKE * np.sqrt(variance * evidence.sample_variance)
-    alike &= evidence.sample != position
+    alike = (rows @ direction > ALIKE * np.sqrt(variance * variances)) & (sample != position)
     reach = int(float(f"{alike.sum() * len(evidence.pool) / max(len(alike), 1):.2g}"))
     odds = fit.probabilities(np.array([position])) if len(evidence.classes) > 1 else None
     torn = [] if odds is None or margin(odds)[0] >= TORN else np.argsort(-odds[0])[:2].tolist()
@@ -60,7 +60,7 @@ def why_asked(evidence: Evidence, position: int) -> Worth:
 
 
 def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
-    nodes, weights = evidence.labels.nodes, evidence.weights(position)
+    nodes, weights = evidence.labels.nodes, evidence.default.weights(position)
     # A negative weight only corrects for an overlap between answers, so those come last.
     heaviest = [each for each in np.argsort(-weights)[: n + 1] if nodes[each] != position][:n]
     return [Influence(*evidence.answer(int(each)), float(weights[each])) for each in heaviest]

@@ -1,4 +1,4 @@
-"""What the next labels are likely to buy, and whether classes are still to be found."""
+"""Whether to go on labelling. The advice to stop comes only when nothing speaks against it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -6,16 +6,21 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
+from whichnode.assess import progress
+from whichnode.assess.audit import Audit, Baseline
 from whichnode.assess.evidence import Evidence
-from whichnode.bayes.posterior import Posterior
+from whichnode.assess.progress import FEWEST_A_CLASS, HORIZON, Progress, later_picks
 
-HORIZON = 20  # labels
-WORTH = 0.003  # the least gain from that many labels that is worth their while
+WORTH = 0.003  # the least gain from the next labels that is worth their while
 LIKELY = 0.25  # the chance of a new class from which labelling should go on
-EARLIEST, EARLIEST_A_CLASS = 40, 5  # fewer answers show too little of the learning curve to stop on
+EARLIEST = 40  # fewer picks show too little of the learning curve to stop on
+PATIENCE = 150  # picks after which a model that has not learnt is said not to
+YIELD = 0.15  # picks help while this share of them is of a class that the model cannot find
+SMALLEST_AUDIT = 20  # that can vouch for imported answers
+LEFT_OUT = 0.2  # the share of the unlabelled nodes that an audit may leave out, and still vouch for all
 
-RECENT = 0.5  # the part of the answers whose gain is carried forward
-DECAY = 0.5  # the error that more labels can remove falls as their number to this power
+GO_ON, STOP, NO_USE = "Keep labelling", "You can stop", "Labelling is not helping"
+_BETTER_DATA = "other features or edges"
 
 
 @dataclass(frozen=True)
@@ -27,7 +32,7 @@ class Advice:
             the share of the error they are likely to remove. None while it is too early to say.
         new_class_chance: The chance that they hold a class not seen so far. None in regression.
         unseen: The declared classes that no answer has yet.
-        reason: All this in a sentence or two.
+        reason: "Verdict: details."
     """
 
     stop: bool
@@ -37,60 +42,134 @@ class Advice:
     reason: str
 
 
-def advise(evidence: Evidence, unseen: list[Any], worth: float = WORTH) -> Advice:
+Verdict = tuple[str, str]
+
+
+def advise(evidence: Evidence, audit: Audit, baseline: Baseline | None, worth: float = WORTH) -> Advice:
     labels = evidence.labels
-    chance = None if labels.regression else new_class_chance(labels.values, len(unseen))
+    unseen = [name for name in evidence.learner.classes if name not in evidence.classes]
     if evidence.askable == 0:
-        return Advice(True, None, None, unseen, "No node is left to ask about.")
-    if len(labels) == 0:
-        return Advice(False, None, chance, unseen, "Start labelling: there are no answers yet.")
-    if labels.values.min() == labels.values.max():
-        same = "the same" if labels.regression else "of one class"
-        return Advice(False, None, chance, unseen, f"Keep labelling: all answers so far are {same}.")
-    if len(labels) < HORIZON:
-        reason = f"Keep labelling: it takes {HORIZON} answers to tell what more would buy."
-        return Advice(False, None, chance, unseen, reason)
+        return Advice(
+            True, None, None, unseen, "No node is left to ask about: all are answered or set aside."
+        )
+    chance = None if labels.regression else new_class_chance(evidence, len(unseen))
+    if too_soon := _too_soon(evidence):
+        return Advice(False, None, chance, unseen, too_soon)
 
-    gain = next_gain(evidence)
-    early = len(labels) < max(EARLIEST, EARLIEST_A_CLASS * labels.n_classes)
-    hidden = chance is not None and chance >= LIKELY
-    stop = gain < worth and not early and not hidden
-    size = f"about {100 * gain:.1f}" if gain >= 0.001 else "less than 0.1"
-    effect = f"cut the error by {size}%" if labels.regression else f"add {size} points of accuracy"
-    reason = f"{'You can stop' if stop else 'Keep labelling'}: {HORIZON} more labels are likely to {effect}"
-    reason += ", but it is early to rely on that." if early and gain < worth else "."
-    if chance is not None:
-        reason += f" A class not seen so far is {'still likely' if hidden else 'unlikely'} among them."
-    if unseen:
-        reason += f" No answer yet is {', '.join(map(repr, unseen[:5]))}{', …' if unseen[5:] else '.'}"
-    return Advice(stop, gain, chance, unseen, reason)
-
-
-def next_gain(evidence: Evidence) -> float:
-    """What the latest answers bought, by the current model's own odds, carried along a power law."""
-    now = len(evidence.labels)
-    then = round(now * (1 - RECENT))
-    fit, rows = evidence.fit, evidence.sample_rows
-    scores = rows @ fit.posterior.mean(fit.targets).astype(rows.dtype)
-    earlier = rows @ Posterior(evidence.rows[:then], fit.noise).mean(fit.targets[:then]).astype(rows.dtype)
-    if evidence.labels.regression:
-        # The squared error falls by the square of the move, and its root by half as large a share.
-        spread = fit.moments(evidence.sample[:500])[1] / evidence.labels.values.std()
-        bought = ((scores - earlier) ** 2).mean() / (spread**2).mean() / 2
+    if chance is None:
+        made = progress.in_quantities(evidence)
+        outlook = _outlook(made, "cut the error by {}%")
+        doubt = None
     else:
-        odds = fit.calibrated(scores)
-        bought = (odds.max(axis=1) - odds[np.arange(len(odds)), fit.balanced(earlier).argmax(axis=1)]).mean()
-    ahead = now + min(HORIZON, evidence.askable)
-    return float(bought * (now**-DECAY - ahead**-DECAY) / (then**-DECAY - now**-DECAY))
+        made = progress.in_classes(evidence)
+        outlook = _outlook(made, "add {} points of accuracy")
+        doubt = _unfound(evidence) or _unsettled(made, chance)
+    if made.gain >= worth:
+        doubt = GO_ON, outlook
+    doubt = doubt or _early(evidence, outlook) or _unbeaten(evidence, baseline) or _unaudited(evidence, audit)
+    verdict, details = doubt or (STOP, outlook)
+    if not doubt and baseline is None:
+        details += " Only an audit can show how good the predictions are."
+    if unseen:
+        details += f" No answer yet is {named(unseen)}."
+    return Advice(not doubt, made.gain, chance, unseen, f"{verdict}: {details}")
 
 
-def new_class_chance(values: Array, declared_unseen: int = 0) -> float:
+def new_class_chance(evidence: Evidence, declared_unseen: int) -> float:
     """The chance that the next 20 answers hold a new class.
 
     Good and Turing take its rate from the classes seen once. A strategy soon finds more of a new class, so
-    classes first seen in the later half of the answers count too, as do those declared and not yet seen.
+    classes that only the later picks found count too, as do those declared and not yet seen.
     """
-    _, first, counts = np.unique(values, return_index=True, return_counts=True)
-    fresh = np.count_nonzero((counts == 1) | (first >= len(values) / 2))
-    rate = (fresh + declared_unseen + 0.25) / (len(values) + 1)
+    counts, late = _counts(evidence)
+    fresh = np.count_nonzero((counts == 1) | (counts == late))
+    rate = (fresh + declared_unseen + 0.25) / (len(evidence.labels) + 1)
     return float(1 - np.exp(-HORIZON * rate))
+
+
+def named(labels: list[Any], joint: str = "or") -> str:
+    """A few labels, for a sentence."""
+    names = [f"{label:.6g}" if isinstance(label, float) else repr(label) for label in labels[:5]]
+    names += [f"{len(labels) - 5} more"] if labels[5:] else []
+    return f" {joint} ".join(filter(None, (", ".join(names[:-1]), names[-1])))
+
+
+def _outlook(made: Progress, effect: str) -> str:
+    size = f"about {100 * made.gain:.1f}" if made.gain >= 0.001 else "less than 0.1"
+    return f"{HORIZON} more labels are likely to {effect.format(size)}."
+
+
+def _too_soon(evidence: Evidence) -> str | None:
+    answers, picks = len(evidence.labels), _picks(evidence)
+    if answers == 0:
+        return "Start labelling: there are no answers yet."
+    if evidence.all_alike:
+        return f"{GO_ON}: all answers so far are the same."
+    if picks < HORIZON:
+        return (
+            f"{GO_ON}: whichnode picked {picks or 'none'} of the answered nodes, "
+            f"and it takes {HORIZON} of its own picks to tell what more would buy."
+        )
+    return None
+
+
+def _unfound(evidence: Evidence) -> Verdict | None:
+    """A class that was answered, and is predicted nowhere."""
+    if not evidence.unpredicted:
+        return None
+    numbers = [evidence.classes.index(name) for name in evidence.unpredicted]
+    counts, late = (each[numbers] for each in _counts(evidence))
+    picks, recent = _picks(evidence), len(later_picks(evidence))
+    fact = f"the model finds no {named(evidence.unpredicted)} among the unlabelled nodes"
+    found = f"Picks turned up {late.sum() or 'none'} in the last {recent}."
+    if picks < PATIENCE or late.sum() >= YIELD * recent or (counts == late).any():
+        return GO_ON, f"so far {fact}. {found}"
+    return NO_USE, f"after {picks:,} picks {fact}. {found} Unless none is left, try {_BETTER_DATA}."
+
+
+def _unsettled(made: Progress, new_class_chance: float) -> Verdict | None:
+    if made.learning:
+        return GO_ON, f"the model is still learning {named(made.learning, 'and')}."
+    if new_class_chance >= LIKELY:
+        return GO_ON, f"a class not seen so far is still likely among the next {HORIZON} labels."
+    return None
+
+
+def _early(evidence: Evidence, outlook: str) -> Verdict | None:
+    if _picks(evidence) >= max(EARLIEST, FEWEST_A_CLASS * evidence.labels.n_classes):
+        return None
+    return GO_ON, f"{outlook} But it is early to rely on that."
+
+
+def _unbeaten(evidence: Evidence, baseline: Baseline | None) -> Verdict | None:
+    if baseline is None or baseline.beaten:
+        return None
+    constant, picks = f"always answering {named([baseline.label])}", _picks(evidence)
+    if baseline.behind:
+        return GO_ON, f"the model may be no better than {constant}. A larger audit would tell."
+    if picks < PATIENCE:
+        return GO_ON, f"so far the model is no better than {constant}."
+    return NO_USE, f"after {picks:,} picks the model is no better than {constant}. Try {_BETTER_DATA}."
+
+
+def _unaudited(evidence: Evidence, audit: Audit) -> Verdict | None:
+    """Nodes or answers for which the picks alone cannot vouch."""
+    left_out, picks = len(evidence.pool) - len(audit.population), _picks(evidence)
+    if left_out > LEFT_OUT * len(evidence.pool):
+        return GO_ON, f"the audit says nothing of {left_out:,} unlabelled nodes. Audit again."
+    if len(evidence.labels) - len(audit) > 2 * picks and len(audit) < SMALLEST_AUDIT:
+        return GO_ON, (
+            "most answers are for nodes that whichnode did not pick, and may leave a class out. "
+            f"Audit {SMALLEST_AUDIT} nodes or more."
+        )
+    return None
+
+
+def _picks(evidence: Evidence) -> int:
+    return int(evidence.labels.picks.sum())
+
+
+def _counts(evidence: Evidence) -> tuple[Array, Array]:
+    """Each class's answers, and how many of them are among the later picks."""
+    values, c = evidence.labels.values, evidence.labels.n_classes
+    return np.bincount(values, minlength=c), np.bincount(values[later_picks(evidence)], minlength=c)

@@ -5,7 +5,6 @@ import numpy as np
 from whichnode.arrays import Array, softmax, squared_norms
 from whichnode.bayes.posterior import Posterior, lower_inverse
 
-RECENT = 400
 PRIOR_SD = 0.5
 SOFTENING = 0.4
 BALANCE = 0.25
@@ -22,25 +21,21 @@ def probabilities(scores: Array, sharpness: float) -> Array:
     return softmax(scores * (sharpness * (np.sqrt(squared_norms(scores)) + 0.2) ** -SOFTENING)[:, None])
 
 
-def forecasts(rows: Array, targets: Array, noise: float, count: int) -> Array:
-    """The scores of the last `count` labels, each from only the labels before it.
+def forecast_errors(posterior: Posterior, rows: Array, residuals: Array, noise: Array) -> Array:
+    """How far off some of the posterior's labels were, each forecast from all but itself and those after it.
 
     Leave-one-out scores are no use here: later questions were chosen in the light of earlier answers.
     """
-    start = len(rows) - count
-    earlier, recent = Posterior(rows[:start], noise), rows[start:].astype(float)
-    factor = np.linalg.cholesky(earlier.times(recent) @ recent.T + noise * np.eye(count))
-    surprises = lower_inverse(factor) @ (targets[start:] - recent @ earlier.mean(targets[:start]))
-    return np.asarray(targets[start:] - factor.diagonal()[:, None] * surprises)
+    # N − ΦCΦᵀ is these labels' precision, up to N on both sides. Its factor peels them off, the last first.
+    rows, residuals, noise = rows[::-1].astype(float), residuals[::-1], noise[::-1]
+    factor = np.linalg.cholesky(np.diag(noise) - posterior.covariance(rows))
+    return np.asarray((noise / factor.diagonal())[:, None] * (lower_inverse(factor) @ residuals))[::-1]
 
 
-def fitted_sharpness(rows: Array, targets: Array, noise: float) -> float:
-    """The posterior mean, on a log scale, of the sharpness that explains the recent answers."""
-    count = min(RECENT, len(rows) - len(rows) // 10)
-    scores = balanced(forecasts(rows, targets, noise, count), (targets > 0).sum(axis=0))
-    answers = targets[-count:].argmax(axis=1)
+def fitted_sharpness(scores: Array, answers: Array) -> float:
+    """The posterior mean, on a log scale, of the sharpness with which balanced scores explain the answers."""
     offsets = np.linspace(-2.5, 2.5, 41)
-    grid = (1.7 + 2.6 * np.log(targets.shape[1])) * np.exp(offsets)
-    odds = np.array([probabilities(scores, each)[np.arange(count), answers] for each in grid])
+    grid = (1.7 + 2.6 * np.log(scores.shape[1])) * np.exp(offsets)
+    odds = np.array([probabilities(scores, each)[np.arange(len(answers)), answers] for each in grid])
     belief = softmax(np.log(odds + 1e-4).sum(axis=1) - (offsets / PRIOR_SD) ** 2 / 2)
     return float(np.exp(belief @ np.log(grid)))

@@ -1,8 +1,10 @@
 """What a basis of a few hundred columns is too coarse for: each answer's own neighbours and component."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, row_blocks
 from whichnode.graph import Graph
 
 COMPONENT_DOUBT = 0.5  # answers' worth of belief that a component is like the rest of the graph
@@ -18,6 +20,8 @@ class Nearby:
     def __init__(self, graph: Graph, answered: Array, strength: float) -> None:
         self._component_of, self._answered, self._strength = graph.components, answered, strength
         self._components = graph.components[answered]
+        _, slots, sizes = np.unique(self._components, return_inverse=True, return_counts=True)
+        self._sizes = sizes[slots]  # how many answers each answer's component has
         data, indices, starts = graph.csr
         counts = starts[answered + 1] - starts[answered]
         counts[counts > HUB] = 0
@@ -30,16 +34,31 @@ class Nearby:
 
     def times(self, values: Array, nodes: Array) -> Array:
         """S[nodes] · values."""
-        sizes = _sums(self._components, np.ones((len(values), 1)), self._components)
-        means = values / (sizes + COMPONENT_DOUBT)
-        shared = _sums(self._components, means, self._component_of[nodes])
+        means = values / (self._sizes + COMPONENT_DOUBT)[:, None]
+        shared = _sums(self._components, means.T, self._component_of[nodes])
         return np.asarray(self._strength * (shared + self._linked(values, nodes)))
 
     def from_others(self, values: Array) -> Array:
         """For each answered node, what it would be passed had it not been answered."""
-        totals = _sums(self._components, np.column_stack([values, np.ones(len(values))]), self._components)
-        shared = (totals[:, :-1] - values) / (totals[:, -1:] - 1 + COMPONENT_DOUBT)
-        return np.asarray(self._strength * (shared + self._linked(values, self._answered)))
+        return np.asarray(
+            self._strength * (self._from_component(values) + self._linked(values, self._answered))
+        )
+
+    def from_others_along(self, rows: Array, directions: Array) -> Array:
+        """The inner product of each row of `from_others(rows)` with a direction, in little memory."""
+        products = np.zeros(len(rows))
+        for columns in row_blocks(rows.shape[1], 32):
+            products += (self._from_component(rows[:, columns]) * directions[:, columns]).sum(axis=1)
+        inside, by_position = (
+            np.flatnonzero(np.isin(self._takers, self._answered)),
+            np.argsort(self._answered),
+        )
+        for block in row_blocks(len(inside), 512):  # gathered rows stay in the processor's cache
+            links = inside[block]
+            takers = by_position[np.searchsorted(self._answered, self._takers[links], sorter=by_position)]
+            passed = np.einsum("ij,ij->i", rows[self._givers[links]], directions[takers])
+            np.add.at(products, takers, passed * self._links[links])
+        return self._strength * products
 
     def row(self, node: int) -> Array:
         """S[node]."""
@@ -47,16 +66,19 @@ class Nearby:
         linked = np.bincount(self._givers, self._links * (self._takers == node), len(members))
         return np.asarray(self._strength * (members / (members.sum() + COMPONENT_DOUBT) + linked))
 
+    def _from_component(self, values: Array) -> Array:
+        others = _sums(self._components, values.T, self._components) - values
+        return np.asarray(others / (self._sizes - 1 + COMPONENT_DOUBT)[:, None])
+
     def _linked(self, values: Array, nodes: Array) -> Array:
         wanted = np.isin(self._takers, nodes)
-        passed = values[self._givers[wanted]] * self._links[wanted, None]
-        return _sums(self._takers[wanted], passed, nodes)
+        givers, links = self._givers[wanted], self._links[wanted]
+        return _sums(self._takers[wanted], (column[givers] * links for column in values.T), nodes)
 
 
-def _sums(keys: Array, rows: Array, queries: Array) -> Array:
-    """For each query, the sum of the rows that have it as their key."""
-    order = np.argsort(keys, kind="stable")
-    names, starts = np.unique(keys[order], return_index=True)
+def _sums(keys: Array, columns: Iterable[Array], queries: Array) -> Array:
+    """For each query, each column's sum over the entries that have it as their key."""
+    names, slots = np.unique(keys, return_inverse=True)
     ranks = np.searchsorted(names, queries)
-    sums = np.vstack([np.add.reduceat(rows[order], starts), np.zeros(rows.shape[1])])
-    return np.asarray(sums[np.where(np.append(names, -1)[ranks] == queries, ranks, -1)])
+    ranks[np.append(names, -1)[ranks] != queries] = len(names)
+    return np.array([np.bincount(slots, column, len(names) + 1) for column in columns]).T[ranks]

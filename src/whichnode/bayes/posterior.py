@@ -2,7 +2,9 @@
 
 import numpy as np
 
-from whichnode.arrays import Array, squared_norms
+from whichnode.arrays import Array, row_blocks, squared_norms
+
+BLOCK = 4096  # rows held in double precision at a time
 
 
 class Posterior:
@@ -13,13 +15,15 @@ class Posterior:
     """
 
     def __init__(self, rows: Array, noise: float | Array) -> None:
+        self._rows = rows
         self._precision_root = np.broadcast_to(np.asarray(noise, np.float64) ** -0.5, len(rows))[:, None]
-        self._whitened = whitened = rows * self._precision_root
         if len(rows) <= rows.shape[1]:
+            whitened = self._whitened(slice(None))
             factor = np.linalg.cholesky(whitened @ whitened.T + np.eye(len(rows)))
             self._explained = lower_inverse(factor) @ whitened
         else:
-            information, directions = np.linalg.eigh(whitened.T @ whitened)
+            parts = map(self._whitened, row_blocks(len(rows), BLOCK))
+            information, directions = np.linalg.eigh(sum(part.T @ part for part in parts))
             information = information.clip(min=0)
             self._explained = (directions * np.sqrt(information / (1 + information))).T
         self._narrow = self._explained.astype(rows.dtype, copy=False)
@@ -33,9 +37,31 @@ class Posterior:
         """φᵀCφ for each row φ."""
         return np.asarray(np.maximum(squared_norms(rows) - squared_norms(rows @ self._narrow.T), 0))
 
+    def covariance(self, rows: Array) -> Array:
+        """rows · C · rowsᵀ."""
+        explained = rows @ self._explained.T
+        return np.asarray(rows @ rows.T - explained @ explained.T)
+
     def mean(self, targets: Array) -> Array:
         """The coefficients C Φᵀ N⁻¹ Y (m × outputs) for targets Y (labels × outputs)."""
-        return self.times((targets * self._precision_root).T @ self._whitened).T
+        weighted, total = targets * self._precision_root**2, np.zeros((targets.shape[1], self._rows.shape[1]))
+        for block in row_blocks(len(targets), BLOCK):
+            total += weighted[block].T @ self._rows[block]
+        return self.times(total).T
+
+    def residuals(self, targets: Array) -> Array:
+        """Y − Φ · mean(Y), which is N (ΦΦᵀ + N)⁻¹ Y."""
+        return self.unexplained(targets, self.mean(targets))
+
+    def unexplained(self, targets: Array, coefficients: Array) -> Array:
+        """Y − Φ · coefficients."""
+        residuals = targets.astype(float)
+        for block in row_blocks(len(targets), BLOCK):
+            residuals[block] -= self._rows[block] @ coefficients
+        return residuals
+
+    def _whitened(self, block: slice) -> Array:
+        return np.asarray(self._rows[block] * self._precision_root[block])
 
 
 def lower_inverse(factor: Array) -> Array:

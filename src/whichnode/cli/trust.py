@@ -59,25 +59,44 @@ def explain(
 
 def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     """The lines of `whichnode status` that come from `trust.summary`."""
-    regression, lines = facts["task"] == "regression", list(facts["notes"])
-    if found := facts["error"]:
-        lines.insert(
-            0, "{estimate:.4g} on average on the unlabelled nodes ({low:.4g} to {high:.4g}".format(**found)
-        )
-    elif found := facts["accuracy"]:
-        estimate, low = min(found["estimate"], 0.99), min(found["low"], 0.99)  # never rounded up to certainty
-        lines.insert(0, f"{estimate:.0%} on the unlabelled nodes ({low:.0%} to {found['high']:.0%}")
-    if found:
-        lines[0] += f", a 90% interval from {counted(facts['audited'], 'audit answer')})"
+    regression, notes = facts["task"] == "regression", list(facts["notes"])
+    if facts["baseline"]:
+        notes = (_error_lines(facts) if regression else _accuracy_lines(facts)) + notes
     elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
-        lines.append("`whichnode audit` draws one.")
+        notes[0] += " `whichnode audit` draws one."
     return {
-        "Error" if regression else "Accuracy": f"\n{'':11}".join(lines),
+        "Error" if regression else "Accuracy": f"\n{'':11}".join(notes),
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
         and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",
         "Relies on": facts["labelled"] and facts["relies_on"],
     }
+
+
+def _accuracy_lines(facts: dict[str, Any]) -> list[str]:
+    found, baseline = facts["accuracy"], facts["baseline"]
+    figures = found["estimate"], found["low"], baseline["accuracy"]
+    estimate, low, plain = (min(figure, 0.99) for figure in figures)  # never rounded up to certainty
+    return [
+        f"{estimate:.0%} on {_nodes(facts)} ({low:.0%} to {found['high']:.0%}, {_interval(facts)})",
+        f"{plain:.0%} by always answering {baseline['label']!r}",
+    ]
+
+
+def _error_lines(facts: dict[str, Any]) -> list[str]:
+    estimate, low, high = (f"{facts['error'][name]:.4g}" for name in ("estimate", "low", "high"))
+    return [
+        f"{estimate} on average on {_nodes(facts)} ({low} to {high}, {_interval(facts)})",
+        f"{facts['baseline']['error']:.4g} by always answering {_shown(facts['baseline']['label'])}",
+    ]
+
+
+def _nodes(facts: dict[str, Any]) -> str:
+    return "the unlabelled nodes that the audit stands for" if facts["left_out"] else "the unlabelled nodes"
+
+
+def _interval(facts: dict[str, Any]) -> str:
+    return f"a 90% interval from {counted(facts['audited'], 'audit answer')}"
 
 
 def _shown(label: Any) -> str:

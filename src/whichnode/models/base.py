@@ -7,11 +7,12 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
+from whichnode.models.order import fixed_order
 
 
 @dataclass(frozen=True)
 class Labels:
-    """The answers in hand, oldest first. No model or strategy sees any other label.
+    """The answers in hand, oldest first but for bulk imports. No model or strategy sees any other label.
 
     Attributes:
         nodes: Positions in the graph.
@@ -38,6 +39,16 @@ class Labels:
         """The weights, or ones."""
         return np.ones(len(self)) if self.weights is None else self.weights
 
+    @property
+    def picks(self) -> Array:
+        """`picked`, or all false."""
+        return np.zeros(len(self), bool) if self.picked is None else self.picked
+
+    @property
+    def history(self) -> Array:
+        """The answers' numbers in an order in which only the picks' places carry meaning."""
+        return fixed_order(self.nodes, self.picks)
+
 
 class Fit(Protocol):
     def probabilities(self, nodes: Array) -> Array:
@@ -62,7 +73,7 @@ class Model(Protocol):
 
 class RegressionFit(Protocol):
     def moments(self, nodes: Array) -> tuple[Array, Array]:
-        """The predicted mean and standard deviation for each position in `nodes`."""
+        """The predicted value and its standard deviation for each position in `nodes`."""
 
 
 @runtime_checkable

@@ -8,6 +8,7 @@ import numpy as np
 from whichnode.arrays import Array, row_blocks, softmax
 from whichnode.bayes.logistic import fit_softmax
 from whichnode.bayes.posterior import Posterior
+from whichnode.bayes.scale import likeliest_scale
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
 from whichnode.models.features import Smoothed
@@ -60,12 +61,14 @@ class LinearFit:
 
 
 class RidgeFit:
-    """Bayesian ridge regression. The labels' scale is the most likely one, given their prior covariance."""
+    """Bayesian ridge regression. The labels' scale and size are the likeliest, given their covariance."""
 
     def __init__(self, smoothed: Smoothed, labels: Labels, strength: float) -> None:
-        self._smoothed, self._strength, self._centre = smoothed, strength, labels.values.mean()
-        rows, targets = self._rows(labels.nodes), labels.values - self._centre
+        self._smoothed, self._strength = smoothed, strength
+        rows = self._rows(labels.nodes)
         self._posterior = Posterior(rows, 1.0)
+        self._scale = likeliest_scale(labels.values, self._posterior.residuals)
+        targets = self._scale.scores(labels.values)
         self._weights = self._posterior.mean(targets[:, None])[:, 0]
         self._variance = targets @ (targets - rows @ self._weights) / max(len(labels) - 1, 1) or 1.0
 
@@ -77,4 +80,4 @@ class RidgeFit:
         for block in row_blocks(len(nodes), 1024):
             rows = self._rows(nodes[block])
             mean[block], variance[block] = rows @ self._weights, self._posterior.variance(rows)
-        return self._centre + mean, np.sqrt(self._variance * (1 + variance))
+        return self._scale.moments(mean, np.sqrt(self._variance * (1 + variance)))

@@ -6,7 +6,7 @@ import time
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess.accuracy import FEWEST
+from whichnode.assess.audit import FEWEST
 from whichnode.graph import Graph
 from whichnode.project.asking import check_request, lasting, live
 from whichnode.project.folder import open_graph

@@ -12,7 +12,7 @@ if TYPE_CHECKING:
 
 DOUBTFUL = 0.5  # the chance of a slip from which `status` counts an answer as suspect
 
-# A project keeps one learner for as long as its answers and draws stay the same.
+# A ledger keeps one learner for as long as its answers and draws stay the same.
 _assessments: WeakKeyDictionary[Learner, Assessment] = WeakKeyDictionary()
 
 
@@ -22,20 +22,31 @@ def drawn(project: "Project") -> set[str]:
 
 
 def assess(project: "Project") -> Assessment:
-    return _assessment(project, project.learner())
+    with project._ledger.reading() as state:
+        learner = project._ledger.learner(state)
+        if learner not in _assessments:
+            confirmed = [node for node in project.confirmed() if node in learner.graph.ids]
+            _assessments[learner] = Assessment(
+                learner, project.audited(), chances=project.audit_chances(), confirmed=confirmed
+            )
+        return _assessments[learner]
 
 
 def summary(project: "Project") -> dict[str, Any]:
     """The part of `Project.status` that docs/trust.md describes."""
     found = assess(project)
     figures = {"accuracy": found.accuracy, "error": found.error}
+    baseline, measure = found.baseline, "error" if found.error else "accuracy"
     return {
         **{
             name: figure and {"estimate": figure.estimate, "low": figure.low, "high": figure.high}
             for name, figure in figures.items()
         },
+        "baseline": baseline
+        and {"label": baseline.label, measure: baseline.estimate, "beaten": baseline.beaten},
         "audited": found.audited,
-        "notes": [found.no_estimate] if found.no_estimate else _caveats(project),
+        "left_out": found.left_out,
+        "notes": found.notes if found.no_estimate else found.notes + _unanswerable(project),
         "advice": asdict(found.advice),
         "suspects": sum(suspect.chance >= DOUBTFUL for suspect in found.suspects),
         "reliance": found.reliance,
@@ -45,8 +56,8 @@ def summary(project: "Project") -> dict[str, Any]:
 
 def explanations(project: "Project", nodes: list[str], n: int = 5) -> list[dict[str, Any]]:
     """What the model makes of each node and why. Of an audit node, nothing that could sway an answer."""
-    learner, hidden = project.learner(), drawn(project)  # one fit serves all, whoever answers meanwhile
-    found, guess = _assessment(project, learner), learner.predict(nodes)
+    found, hidden = assess(project), drawn(project)
+    guess = found.learner.predict(nodes)  # one fit serves all, whoever answers meanwhile
     trust = ("confidence", guess.confidence) if guess.spread is None else ("spread", guess.spread)
 
     def explanation(node: str, label: Any, source: str, sureness: float) -> dict[str, Any]:
@@ -63,23 +74,12 @@ def explanations(project: "Project", nodes: list[str], n: int = 5) -> list[dict[
     return list(map(explanation, nodes, guess.labels.tolist(), guess.sources.tolist(), trust[1].tolist()))
 
 
-def _assessment(project: "Project", learner: Learner) -> Assessment:
-    if learner not in _assessments:
-        audited = [node for node in drawn(project) if node in learner.graph.ids]
-        _assessments[learner] = Assessment(learner, audited)
-    return _assessments[learner]
-
-
-def _caveats(project: "Project") -> list[str]:
-    """What keeps the audit's answers from being a fair sample of today's unlabelled nodes."""
-    audits, labels, version = project.audits(), project.labels(), project.settings["graph"]
-    nodes, skipped = [node for audit in audits for node in audit.nodes], set(project.skipped())
+def _unanswerable(project: "Project") -> list[str]:
+    """A note if the audit's answers are no fair sample because some of its nodes got none."""
+    nodes, labels, skipped = drawn(project), project.labels(), set(project.skipped())
     missing = sum(labels[node] is None if node in labels else node in skipped for node in nodes)
-    older = sum(node in labels for audit in audits if audit.graph != version for node in audit.nodes)
-    caveats = {
+    note = (
         f"{missing:,} of the {len(nodes):,} audit nodes were skipped or are tied. "
-        "The figure speaks only for nodes that can be answered.": missing,
-        f"{older:,} audit answers were drawn before the graph was updated. "
-        "If the nodes added since are of another kind, audit again.": older,
-    }
-    return [text for text, count in caveats.items() if count]
+        "The figure speaks only for nodes that can be answered."
+    )
+    return [note] if missing else []

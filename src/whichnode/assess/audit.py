@@ -1,0 +1,118 @@
+"""A random sample of answers, and the unlabelled nodes that it stands for."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from math import ceil
+from typing import Any
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.assess.evidence import Evidence, unlabelled
+from whichnode.errors import InputError
+from whichnode.graph import Id
+from whichnode.learner import Learner
+from whichnode.models.order import scrambled
+from whichnode.strategies import Pool
+
+LEVEL = 0.9
+FEWEST = 5  # with fewer audit answers, a figure would be little but the model's opinion of itself
+# Audit answers train the model that scores the others, and steer later picks, so each counts for less.
+INDEPENDENCE = 0.8
+FOLDS = 10  # a fold holds out at most one in so many of all answers
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 90% interval, and the number of audit answers behind it."""
+
+    estimate: float
+    low: float
+    high: float
+    audited: int
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """How well one label for all nodes would do.
+
+    Attributes:
+        label: The commonest class, or in regression the median.
+        estimate: Its accuracy, or its mean absolute error.
+        beaten: Whether the model is credibly better.
+        behind: Whether the model's estimate is better, credibly or not.
+    """
+
+    label: Any
+    estimate: float
+    beaten: bool
+    behind: bool
+
+
+def draw_audit(learner: Learner, n: int, *, pending: Iterable[Id] = ()) -> list[Id]:
+    """The ids of `n` unlabelled candidates drawn at random, none of them among `pending`."""
+    if not isinstance(n, int | np.integer) or n < 0:
+        raise InputError(f"Audit a whole number of nodes, 0 or more, not {n!r}.")
+    pool = unlabelled(learner, learner.graph.ids.positions(pending).tolist())
+    rng = np.random.default_rng([learner.seed, len(pool), 1])  # a stream that no strategy draws from
+    return learner.graph.ids.at(pool.sample(n, rng))
+
+
+@dataclass(frozen=True)
+class Audit:
+    """
+    Attributes:
+        numbers: Where its answers stand in the learner's labels.
+        weights: How many answers of a uniform sample each is worth.
+        population: The unlabelled nodes that it stands for.
+    """
+
+    numbers: Array
+    weights: Array
+    population: Pool
+
+    @classmethod
+    def of(cls, evidence: Evidence, drawn: Array, chances: Array | None) -> "Audit":
+        nodes, pool = evidence.labels.nodes, evidence.pool
+        numbers = np.flatnonzero(np.isin(nodes, drawn))
+        numbers = numbers[np.argsort(scrambled(nodes[numbers]))]  # or a fold might be one region of the graph
+        if chances is None:
+            return cls(numbers, np.ones(len(numbers)), pool)
+        chances = _checked(chances, pool.n_nodes)
+        reached = chances >= _least_chance(chances[pool.nodes], len(numbers))
+        numbers, claimed = numbers[reached[nodes[numbers]]], pool.nodes[reached[pool.nodes]]
+        return cls(
+            numbers, _weights(chances[nodes[numbers]], chances[claimed]), replace(pool, candidates=claimed)
+        )
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def folds(self, evidence: Evidence) -> Iterator[tuple[Learner, Array]]:
+        """The audit's nodes in turn, a few at a time, each time with a learner that knows none of them."""
+        for fold in np.array_split(self.numbers, ceil(FOLDS * len(self) / max(len(evidence.labels), FOLDS))):
+            yield evidence.without(fold), evidence.labels.nodes[fold]
+
+
+def _checked(chances: Array, n_nodes: int) -> Array:
+    chances = np.asarray(chances, float)
+    if chances.shape != (n_nodes,) or not (np.isfinite(chances) & (chances >= 0)).all():
+        raise InputError(f"Give a chance, finite and not negative, for each of the {n_nodes:,} nodes.")
+    return chances
+
+
+def _least_chance(chances: Array, answers: int) -> float:
+    """Below this chance, one answer would have to speak for more nodes than it may in the smallest audit."""
+    if not chances.any():
+        return float(np.finfo(float).tiny)
+    positive = chances[chances > 0]
+    return float(positive.min() if answers < FEWEST else positive.mean() * (FEWEST - 1e-6) / answers)
+
+
+def _weights(drawn: Array, population: Array) -> Array:
+    """1 / chance, scaled to Kish's effective size: that of these draws, or that of the design if less."""
+    if not len(drawn) or not len(population):
+        return np.ones(len(drawn))
+    shares = 1 / drawn / (1 / drawn).sum()
+    by_design = len(drawn) / (population.mean() * (1 / population).mean())
+    return np.asarray(shares * min(1 / (shares @ shares), by_design))
