@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.graphs import ring
+from tests.graphs import from_edges, ring
 from tests.web.browser.visitor import READING
 from whichnode.project import trust
 
@@ -26,6 +26,17 @@ def test_audit_nodes_come_at_once_without_a_suggestion_and_feed_the_estimate(mak
     ann.go("Overview")
     expect(ann.find("#estimate")).to_contain_text("from 6 audit answers")
     expect(ann.find(".map g path")).to_have_count(120)
+
+
+def test_a_model_that_finds_nothing_does_not_look_like_success(make_project, serve, visit):
+    project = make_project(from_edges(200, []), classes=["ok", "fraud"])
+    project.tell({node: "ok" if node else "fraud" for node in range(30)})
+    project.tell({node: "ok" if at else "fraud" for at, node in enumerate(project.audit(25))})
+    ann = visit(serve(project))
+    ann.go("Overview")
+    expect(ann.find(".baseline")).to_contain_text("by always answering ok")
+    expect(ann.find("#estimate .badge")).to_be_visible()
+    expect(ann.find("#advice")).not_to_contain_text("✓")
 
 
 def test_the_overview_and_the_header_follow_the_project(make_project, serve, visit):

@@ -92,6 +92,8 @@ def test_suspects_are_changed_or_confirmed_for_everyone_and_the_overview_agrees(
     ann.button("Make it shop", ann.row("suspects", "n3")).click()
     ann.saved()
     assert (given(project), project.confirmed()) == ({("n3", "ann"): "shop"}, {"n4"})
+    bob.go("Review")
+    expect(bob.row("suspects", "n3").or_(bob.row("suspects", "n4"))).to_have_count(0)
 
 
 def test_a_node_that_is_put_back_comes_next(make_project, serve, visit):

@@ -29,12 +29,11 @@ function draw() {
     byId("overrule").checked = false;
     reveal(byId("card"));
   }
-  if (drawn && card?.node !== drawn.node) {
-    clearDesk();
-    scrollTo(0, 0);
-  }
+  const left = drawn && card?.node !== drawn.node;
   drawn = card;
-  drawDesk();
+  if (!left) return drawDesk();
+  clearDesk();
+  scrollTo(0, 0);
 }
 
 export const labelling = {

@@ -41,9 +41,10 @@ export function estimate(status) {
   const useless = baseline && !baseline.beaten;
   const range = found && html("small", {}, ` ${show(found.low)} to ${show(found.high)}`);
   return [
-    html("h2", {}, title, found && useless && html("span", { class: "badge warning" }, "No better than guessing")),
+    html("h2", {}, title, found && useless && html("span", { class: "badge warning" }, "No proven gain")),
     found ? [figure(useless && "doubtful", show(found.estimate), range), comparison(found, baseline)] : figure("", "Not measured"),
-    muted(found && `A 90% interval, from ${count(audited, "audit answer")}. `, notes.join(" ")),
+    notes.length > 0 && html("p", {}, notes.join(" ")),
+    found && muted(`The range is a 90% interval, from ${count(audited, "audit answer")}.`),
   ];
 }
 
