@@ -1,9 +1,10 @@
 # Each target sets up what it needs in .venv. It takes Python 3.11 or newer, with venv.
 PYTHON ?= python3
 BIN := .venv/bin
+FLOORS := .venv-floors
 BENCHMARK ?= accuracy
 
-.PHONY: demo test lint benchmark
+.PHONY: demo test lint floors benchmark
 
 demo: .venv/installed
 	$(BIN)/whichnode demo
@@ -17,6 +18,9 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+floors: $(FLOORS)/installed
+	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n auto --disable-warnings --ignore tests/web/browser
+
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m benchmarks $(BENCHMARK)
 
@@ -28,9 +32,16 @@ $(BIN)/python:
 	touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet torch==2.13.0 --editable ".[dev]"
+	$(BIN)/pip install --quiet "torch==2.13.0; sys_platform == 'linux'" --editable ".[dev]"
 	touch $@
 
 .venv/installed-benchmark: .venv/installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
+	touch $@
+
+# The oldest releases have wheels for Python 3.11 and 3.12 only.
+$(FLOORS)/installed: pyproject.toml
+	$(PYTHON) -m venv --clear $(FLOORS)
+	$(FLOORS)/bin/python .ci/floors.py > $(FLOORS)/floors.txt
+	$(FLOORS)/bin/pip install --quiet --only-binary :all: --constraint $(FLOORS)/floors.txt --editable ".[test]"
 	touch $@

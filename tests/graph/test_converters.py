@@ -4,12 +4,9 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 import pytest
-import scipy.sparse as sp
-import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from scipy.sparse.csgraph import connected_components
-from torch_geometric.data import Data, HeteroData
 
 from whichnode import Graph, InputError, Learner
 from whichnode.graph.edge_list import edge_matrix
@@ -19,7 +16,7 @@ def shops():
     graph = nx.MultiDiGraph()
     graph.add_node("z", size=1, x=np.array([1.0, 2.0]), label=0, name="Zed")
     graph.add_node((1, 2), size=3, x=[3, 4], label=1)
-    graph.add_node(7, x=torch.tensor([5, 6]))
+    graph.add_node(7, x=(5, 6))
     graph.add_weighted_edges_from([("z", (1, 2), 2), ("z", (1, 2), 3), ((1, 2), "z", 1), (7, 7, 1)])
     return graph
 
@@ -50,29 +47,6 @@ def test_networkx_options_and_refusals():
         Graph.from_networkx(nx.Graph())
 
 
-def test_pyg_counts_an_edge_once_and_keeps_isolated_nodes():
-    ends, x = torch.tensor([[0, 1, 1], [1, 0, 0]]), torch.eye(3, requires_grad=True)
-    for data in (
-        Data(x, ends),
-        Data(x.detach().to_sparse(), ends),
-        Data(x, adj_t=torch.sparse_coo_tensor(ends[:, :2], torch.ones(2), (3, 3), check_invariants=True)),
-    ):
-        graph = Graph.from_pyg(data)
-        assert graph.adjacency.toarray().tolist() == [[0, 1, 0], [1, 0, 0], [0, 0, 0]]
-        assert (sp.csr_array(graph.features).toarray() == np.eye(3)).all()
-    graph = Graph.from_pyg(
-        Data(edge_index=ends, edge_weight=torch.tensor([1, 5, 2]), num_nodes=4), ids="abcd"
-    )
-    assert (graph.adjacency.max(), graph.ids[3], graph.features) == (5, "d", None)
-
-
-def test_pyg_refusals():
-    with pytest.raises(InputError, match="to_homogeneous"):
-        Graph.from_pyg(HeteroData())
-    with pytest.raises(InputError, match="from 0 to 1"):
-        Graph.from_pyg(Data(torch.eye(2), torch.tensor([[0], [2]])))
-
-
 def test_a_frames_index_names_the_rows():
     assert list(Graph.from_features(pd.DataFrame({"p": [1, 2]}, index=["a", "b"])).ids) == ["a", "b"]
 
@@ -89,20 +63,6 @@ def test_predictions_go_back_into_networkx_pandas_and_polars(tmp_path):
         assert (frame["id"].to_list(), frame["label"].to_list()) == (list(club), prediction.labels.tolist())
     with pytest.raises(InputError, match="no node 2"):
         prediction.to_networkx(nx.path_graph(2))
-
-
-def test_predictions_go_back_into_pyg():
-    data = Data(edge_index=torch.tensor([[0, 2], [1, 3]]), num_nodes=4)
-    graph = Graph.from_pyg(data)
-    predicted(graph, {0: torch.tensor(5), 2: 3}).to_pyg(data)
-    assert (data.predicted_y.tolist(), data.predicted_mask.tolist()) == (
-        [5, 5, 3, 3],
-        [False, True, False, True],
-    )
-    predicted(graph, {0: "shop", 2: "bot"}).to_pyg(data)
-    assert [data.predicted_classes[at] for at in data.predicted_y] == ["shop", "shop", "bot", "bot"]
-    assert predicted(graph, {}).to_pyg(data).predicted_y.tolist() == [-1] * 4
-    assert predicted(graph, {0: 1.5, 2: 3.0}, task="regression").to_pyg(data).predicted_y[0] == 1.5
 
 
 @given(st.lists(st.tuples(st.integers(0, 11), st.integers(0, 11), st.integers(0, 3))), st.booleans())

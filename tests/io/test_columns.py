@@ -206,7 +206,7 @@ def test_no_kind_drowns_the_one_that_tells_the_classes(telling):
         {
             "id": np.arange(size),
             "price": 1e6 * (side["price"] + rng.normal(0, 0.1, size)),
-            "day": np.datetime64("2020-01-01") + 300 * side["day"] + rng.integers(100, size=size),
+            "day": (18_262 + 300 * side["day"] + rng.integers(100, size=size)).astype("datetime64[D]"),
             "colour": np.array(["red", "blue"])[side["colour"]],
             "text": [
                 " ".join(

@@ -36,6 +36,15 @@ def test_graphml_gexf_and_networkx(tmp_path, name):
     assert dense(dataset.graph)[:, 0].tolist() == [-1, 1, 0, 0]
 
 
+def test_gexf_as_gephi_writes_it(write):
+    text = """<gexf xmlns="http://gexf.net/1.3" version="1.3" xmlns:viz="http://gexf.net/1.3/viz">
+    <graph defaultedgetype="undirected"><nodes>
+    <node id="a" label="a"><viz:color r="9" g="9" b="9"/></node><node id="b" label="b"/>
+    </nodes><edges><edge id="0" source="a" target="b"/></edges></graph></gexf>"""
+    graph = read_graph(write("g.gexf", text))
+    assert (links(graph), graph.features) == ({("a", "b"): 1}, None)
+
+
 def test_a_networkx_graph_keeps_its_own_ids():
     assert list(read_graph(nx.grid_2d_graph(1, 2)).ids) == [(0, 0), (0, 1)]
 

@@ -226,12 +226,14 @@ def test_y_is_a_coordinate_only_beside_an_x_like_it(read, x, y, is_label):
 
 
 def test_pyg_loses_the_columns_that_copy_y():
-    torch, geometric = pytest.importorskip("torch"), pytest.importorskip("torch_geometric.data")
+    import torch
+    from torch_geometric.data import Data
+
     x = torch.tensor(np.hstack([ONE_HOT, NOISE]))
     for y in (CLASSES, np.where(THIRD, CLASSES, -1)[:, None], ONE_HOT):
         with pytest.warns(Notice, match="'feature 4 of 9'"):
-            assert np.array_equal(Graph.from_pyg(geometric.Data(x, y=torch.tensor(y))).features, NOISE)
-    assert Graph.from_pyg(geometric.Data(x, y=torch.tensor([1]))).n_features == 9
+            assert np.array_equal(Graph.from_pyg(Data(x, y=torch.tensor(y))).features, NOISE)
+    assert Graph.from_pyg(Data(x, y=torch.tensor([1]))).n_features == 9
 
 
 def test_a_simulation_does_not_see_the_attribute_that_its_labels_come_from():

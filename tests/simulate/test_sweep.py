@@ -3,7 +3,6 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from distributed import LocalCluster
 from sklearn.linear_model import LogisticRegression
 
 from tests.graphs import planted
@@ -52,6 +51,8 @@ def test_two_processes_give_the_same_table(serial):
 
 
 def test_a_dask_cluster_gives_the_same_table(serial, ran, tmp_path):
+    from distributed import LocalCluster
+
     with LocalCluster(
         n_workers=2, threads_per_worker=2, host="127.0.0.1", dashboard_address=None, local_directory=tmp_path
     ) as cluster:
