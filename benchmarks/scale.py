@@ -17,9 +17,9 @@ from benchmarks.protocol import run_parts
 from benchmarks.publish import table
 from benchmarks.speed import arxiv_features, default_round_time, shown, timed
 from whichnode import Graph, Learner
+from whichnode.arrays import scaled
 from whichnode.graph.blocks import workshop
 from whichnode.graph.diffusion import Diffusion
-from whichnode.graph.operators import scaled
 
 PARTS = ("data", "indices", "indptr", "features", "truth")
 HEADER = ["Nodes", "Edges", "Features", "Classes", "Strategy", "First batch", "Peak memory", "A round"]

@@ -147,6 +147,6 @@ def test_a_later_process_finds_the_slow_work_done_and_picks_the_same(new, tmp_pa
         return learner.ask(3)
 
     first = batch()
-    for slow in ("strategies.grain._cells", "strategies.rim.product_rows", "bayes.spectral._smallest"):
+    for slow in ("strategies.grain._cells", "strategies.rim.product_rows", "graph.eigenbasis._smallest"):
         monkeypatch.setattr(f"whichnode.{slow}", None)
     assert batch() == first

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from whichnode.arrays import Array, row_blocks
-from whichnode.graph import Graph
+from whichnode.arrays import Array, Sparse, row_blocks
 
 COMPONENT_DOUBT = 0.5  # answers' worth of belief that a component is like the rest of the graph
 HUB = 100  # the links of a node with more neighbours weigh too little to be worth reading
@@ -17,12 +16,12 @@ class Nearby:
     S[i, l] = strength · (Â[i, l] + [i and l share a component] / (its answers + COMPONENT_DOUBT)).
     """
 
-    def __init__(self, graph: Graph, answered: Array, strength: float) -> None:
-        self._component_of, self._answered, self._strength = graph.components, answered, strength
-        self._components = graph.components[answered]
+    def __init__(self, links: Sparse, components: Array, answered: Array, strength: float) -> None:
+        self._component_of, self._answered, self._strength = components, answered, strength
+        self._components = components[answered]
         _, slots, sizes = np.unique(self._components, return_inverse=True, return_counts=True)
         self._sizes = sizes[slots]  # how many answers each answer's component has
-        data, indices, starts = graph.csr
+        data, indices, starts = links.data, links.indices, links.indptr
         counts = starts[answered + 1] - starts[answered]
         counts[counts > HUB] = 0
         givers = np.arange(len(answered)).repeat(counts)

@@ -9,9 +9,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numpy as np
-import scipy.sparse as sp
 
-from whichnode.arrays import CSR_PARTS, Array, Sparse
+from whichnode.arrays import Array, Sparse, csr_of, csr_parts
 from whichnode.graph import checksums
 
 T = TypeVar("T")
@@ -46,16 +45,7 @@ class Cache:
 
     def sparse(self, key: str, compute: Callable[[], Sparse]) -> Sparse:
         """As `arrays`, for a CSR matrix."""
-
-        def parts() -> dict[str, Array]:
-            matrix = compute()
-            return {name: np.asarray(getattr(matrix, name)) for name in (*CSR_PARTS, "shape")}
-
-        def matrix() -> Sparse:
-            stored = self.arrays(key, parts)
-            return sp.csr_array(tuple(stored[name] for name in CSR_PARTS), shape=tuple(stored["shape"]))
-
-        return self.get(f"{key} matrix", matrix)
+        return self.get(f"{key} matrix", lambda: csr_of(self.arrays(key, lambda: csr_parts(compute()))))
 
     def _read(self, folder: Path, key: str) -> dict[str, Array] | None:
         try:

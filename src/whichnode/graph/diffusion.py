@@ -1,11 +1,12 @@
 """Repeated products of a scaled adjacency matrix with dense rows: the costly step of building a basis."""
 
+from collections.abc import Callable
+
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse
+from whichnode.arrays import Array, Sparse, scaled
 from whichnode.graph.blocks import Workshop
-from whichnode.graph.operators import scaled
 from whichnode.progress import track
 
 
@@ -20,16 +21,23 @@ class Diffusion:
             loops = sp.diags_array(stay[block], offsets=block.start, shape=edges.shape, dtype=np.float32)
             return edges + loops.tocsr()
 
-        self._shop, self._parts = shop, shop.map(part)
+        self.shop, self._parts = shop, shop.map(part)
 
     def run(self, rows: Array, steps: int, restart: float = 0) -> Array:
         """`steps` rounds of H ← (1 − restart) · M H + restart · rows, from H = rows."""
-        strips = self._shop.strips(rows.shape[1])
+        return self._by_strips(rows, lambda strip: self._run(strip, steps, restart))
+
+    def chebyshev(self, rows: Array, cut: float, degree: int) -> Array:
+        """The rows times a polynomial in M that is small on eigenvalues up to `cut`, and large above."""
+        return self._by_strips(rows, lambda strip: self._chebyshev(strip, cut, degree))
+
+    def _by_strips(self, rows: Array, work: Callable[[Array], Array]) -> Array:
+        strips = self.shop.strips(rows.shape[1])
         if len(strips) == 1:
-            return self._run(rows, steps, restart)
-        out = self._shop.empty(rows.shape[1])
+            return work(np.ascontiguousarray(rows))
+        out = self.shop.empty(rows.shape[1])
         for strip in strips:  # products read rows at random, which only memory can serve
-            out[:, strip] = self._run(np.ascontiguousarray(rows[:, strip]), steps, restart)
+            out[:, strip] = work(np.ascontiguousarray(rows[:, strip]))
         return out
 
     def _run(self, rows: Array, steps: int, restart: float) -> Array:
@@ -44,6 +52,21 @@ class Diffusion:
 
         current, following = rows, np.empty_like(rows)
         for _ in track(range(steps), "Spreading over the edges, step"):
-            self._shop.map(step, self._parts)
+            self.shop.map(step, self._parts)
             current, following = following, np.empty_like(rows) if current is rows else current
+        return current
+
+    def _chebyshev(self, rows: Array, cut: float, degree: int) -> Array:
+        """It uses `rows` as working space."""
+
+        def step(block: slice, part: Sparse) -> None:
+            product = part @ current
+            product += (1 - cut) / 2 * current[block]
+            product *= (4 if done else 2) / (1 + cut)
+            np.subtract(product, earlier[block], out=earlier[block])
+
+        earlier, current = np.zeros_like(rows), rows
+        for done in track(range(degree), "Spreading over the edges, step"):  # noqa: B007
+            self.shop.map(step, self._parts)
+            earlier, current = current, earlier
         return current

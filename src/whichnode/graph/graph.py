@@ -118,10 +118,6 @@ class Graph:
         )
 
     @property
-    def csr(self) -> tuple[Array, ...]:
-        return self.adjacency.data, self.adjacency.indices, self.adjacency.indptr
-
-    @property
     def features(self) -> Matrix | None:
         """Float32, dense or CSR, without gaps. Several groups are joined so that none drowns the others."""
         from whichnode.graph.features import combined
@@ -169,7 +165,7 @@ class Graph:
 
     def neighbours(self, position: int) -> Array:
         """The positions of the nodes linked to the node at this position."""
-        _, indices, starts = self.csr
+        indices, starts = self.adjacency.indices, self.adjacency.indptr
         return np.asarray(indices[starts[position] : starts[position + 1]])
 
     @staticmethod

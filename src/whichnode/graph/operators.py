@@ -2,16 +2,8 @@
 
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse
+from whichnode.arrays import Sparse, scaled
 from whichnode.graph.graph import Graph
-
-
-def scaled(matrix: Sparse, left: Array, right: Array) -> Sparse:
-    """diag(left) · matrix · diag(right), in float32, sharing the matrix's index arrays."""
-    data = right.astype("float32", copy=False)[matrix.indices]
-    data *= matrix.data
-    data *= left.astype("float32").repeat(matrix.indptr[1:] - matrix.indptr[:-1])
-    return sp.csr_array((data, matrix.indices, matrix.indptr), shape=matrix.shape)
 
 
 def normalised_adjacency(graph: Graph) -> Sparse:
@@ -23,7 +15,7 @@ def normalised_adjacency(graph: Graph) -> Sparse:
 def transition(graph: Graph) -> Sparse:
     """P = D̃⁻¹ (A + I), whose rows sum to one."""
     total = graph.degrees + 1
-    return graph.cache.get("transition", lambda: scaled(_with_loops(graph), 1 / total, total**0))
+    return graph.cache.get("transition", lambda: scaled(_with_loops(graph), 1 / total))
 
 
 def _with_loops(graph: Graph) -> Sparse:

@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse
+from whichnode.arrays import Sparse, row_means
 from whichnode.graph.edge_list import edge_matrix
 from whichnode.graph.relations import Relation
 
@@ -35,6 +35,11 @@ class Path:
     def name(self) -> str:
         return " → ".join(self.relations)
 
+    @property
+    def shares(self) -> dict[str, float]:
+        """How much of it each relation makes up."""
+        return dict.fromkeys(self.relations, 1 / len(self.relations))
+
     @cached_property
     def projection(self) -> Sparse:
         """A sparse graph on the labelled kind. Those who share a node are joined in a ring, in random order.
@@ -47,15 +52,19 @@ class Path:
         sizes = np.diff(groups.indptr)
         size, start = sizes.repeat(sizes), groups.indptr[:-1].repeat(sizes)
         order = np.argsort(start + rng.random(len(start)))
-        members, strength = groups.indices[order], groups.data[order]
+        members = groups.indices[order]
+        # A node with many links shares less through each of them.
+        strength = np.sqrt(groups.data[order] / np.diff(self.links.indptr)[members])
         reach = int(np.clip(ENTRIES // max(len(members), 1), 1, RING))
         ends, weights = [], []
         for step in range(1, reach + 1):
             own = np.flatnonzero(size >= 2 * step)
             other = start[own] + (own - start[own] + step) % size[own]
             ends.append(np.stack([members[own], members[other]]))
-            weights.append(np.sqrt(strength[own] * strength[other]) / np.minimum(size[own] - 1, 2 * reach))
-        return edge_matrix(np.hstack(ends), np.concatenate(weights), self.links.shape[0])
+            weights.append(strength[own] * strength[other] / np.minimum(size[own] - 1, 2 * reach))
+        shape = (self.links.shape[0],) * 2
+        onward = sp.csr_array((np.concatenate(weights), tuple(np.hstack(ends))), shape, np.float32)
+        return onward + onward.T
 
 
 def paths(label: str, sizes: Mapping[str, int], relations: Sequence[Relation]) -> list[Path]:
@@ -107,10 +116,3 @@ def _followed(first: Sparse, second: Sparse) -> Sparse:
     chosen = second.indptr[middle] + np.random.default_rng(0).integers(onward[middle])
     places = entries.row[going], second.indices[chosen]
     return sp.csr_array((entries.data[going], places), (first.shape[0], second.shape[1]))
-
-
-def row_means(matrix: Sparse) -> Sparse:
-    """The matrix with rows that sum to one, or to zero if they are empty."""
-    totals: Array = matrix @ np.ones(matrix.shape[1], np.float32)
-    shares = matrix.data / np.maximum(totals, 1e-30).repeat(np.diff(matrix.indptr))
-    return sp.csr_array((shares, matrix.indices, matrix.indptr), matrix.shape)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 import numpy as np
 import scipy.sparse as sp
@@ -62,6 +63,29 @@ class Relation:
         if self.is_inner:
             return edge_matrix(self.ends, self.weights, rows)
         return incidence(self.ends[side], self.ends[1 - side], self.weights, (rows, columns))
+
+    def sides(self, kind: str) -> list["Side"]:
+        """Its edges as the nodes of a kind see them: outgoing, incoming, both or neither."""
+        if self.is_inner and not self.directed and self.source == kind:
+            return [Side("", kind, self.ends.ravel(), self.ends[::-1].ravel())]
+        return [
+            Side(direction * self.is_inner, self.kinds[1 - at], self.ends[at], self.ends[1 - at])
+            for at, direction in enumerate(("out", "in"))
+            if self.kinds[at] == kind
+        ]
+
+
+class Side(NamedTuple):
+    """Edges from `nodes` to `partners` of the kind `other`. An undirected relation has every edge twice."""
+
+    direction: str
+    other: str
+    nodes: Array
+    partners: Array
+
+    def of(self, values: Array) -> Array:
+        """A column of the relation, with one value for each of these edges."""
+        return values if len(values) == len(self.nodes) else np.tile(values, 2)
 
 
 def incidence(rows: Array, columns: Array, weights: Array | None, shape: tuple[int, int]) -> Sparse:

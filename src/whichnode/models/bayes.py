@@ -7,13 +7,13 @@ import numpy as np
 
 from whichnode.arrays import Array, row_blocks
 from whichnode.bayes import calibration
-from whichnode.bayes.basis import Basis, default_basis
 from whichnode.bayes.evidence import likeliest_weights
 from whichnode.bayes.nearby import Nearby
 from whichnode.bayes.posterior import Posterior
 from whichnode.bayes.scale import Scale, likeliest_scale
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
+from whichnode.views import Basis, default_basis
 
 FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
 RECENT = 400  # labels that the probabilities are calibrated on
@@ -50,7 +50,7 @@ class BayesFit:
         values = labels.values
         self.targets = self.scale.scores(values)[:, None] if labels.regression else _one_hot(values)
         coefficients = self.posterior.mean(self.targets)
-        self.nearby = Nearby(graph, labels.nodes, self.reliance.get("edges", 0))
+        self.nearby = Nearby(self._basis.links, graph.components, labels.nodes, self.reliance.get("edges", 0))
         self._residuals = self.posterior.unexplained(self.targets, coefficients)
         self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
 
@@ -101,7 +101,16 @@ class BayesFit:
         """The share of the prior that rests on "features", on "edges" and on "both" together."""
         shares: dict[str, float] = {}
         for block, weight in zip(self._basis.blocks, self._weights[:-2], strict=True):
-            shares[block.source] = shares.get(block.source, 0) + float(weight)
+            shares[block.rests_on] = shares.get(block.rests_on, 0) + float(weight)
+        return shares
+
+    @property
+    def relations(self) -> dict[str, float]:
+        """The share of the prior that rests on each relation."""
+        shares: dict[str, float] = {}
+        for block, weight in zip(self._basis.blocks, self._weights[:-2], strict=True):
+            for name, part in block.relations.items():
+                shares[name] = shares.get(name, 0) + part * float(weight)
         return shares
 
     @cached_property

@@ -5,18 +5,15 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Matrix, row_blocks, unit_rows
-from whichnode.bayes.spectral import regularised_eigenbasis
+from whichnode.arrays import Array, Matrix, dense, row_blocks, sample_of, unit_rows
 from whichnode.graph import Graph
-from whichnode.graph.operators import normalised_adjacency, scaled
+from whichnode.graph.axes import principal_axes
+from whichnode.graph.eigenbasis import regularised_eigenbasis
+from whichnode.graph.operators import normalised_adjacency
+from whichnode.graph.scaling import FEW_COLUMNS, scaler_for
 
 EIGENVECTORS = 128
-FEW_COLUMNS = 32
 EMBEDDING_WIDTH = 128
-
-
-def dense(matrix: Matrix) -> Array:
-    return np.asarray(matrix.toarray() if sp.issparse(matrix) else matrix)
 
 
 def inputs(graph: Graph) -> Matrix:
@@ -27,14 +24,12 @@ def inputs(graph: Graph) -> Matrix:
         if x is None:
             basis = regularised_eigenbasis(graph, EIGENVECTORS)
             return unit_rows(basis.vectors * ((1 - basis.values).clip(min=0) ** 2).astype(np.float32))
-        if graph.n_features <= FEW_COLUMNS:  # measurements in units of their own, where length matters
-            x = dense(x) - dense(x).mean(axis=0, dtype=float)
-            spread = x.std(axis=None if graph.scaled else 0)
-            return (x / np.maximum(spread, 1e-12) / graph.n_features**0.5).astype(np.float32)
-        if (x.nnz if sp.issparse(x) else np.count_nonzero(x)) > 0.2 * graph.n_nodes * graph.n_features:
-            return unit_rows(dense(x))
-        x = sp.csr_array(x)
-        return scaled(x, np.maximum(x.multiply(x).sum(axis=1), 1e-30) ** -0.5, np.ones(graph.n_features))
+        if graph.n_features <= FEW_COLUMNS:  # measurements, where length matters
+            x = dense(scaler_for(x[sample_of(graph.n_nodes)], graph.scaled)(x))
+            x = x - x.mean(axis=0, dtype=float)
+            return (x / max(x.std(), 1e-12) / graph.n_features**0.5).astype(np.float32)
+        mostly_zero = (x != 0).sum() <= 0.2 * graph.n_nodes * graph.n_features
+        return unit_rows(sp.csr_array(x) if mostly_zero else dense(x))
 
     return graph.cache.get("inputs", build)
 
@@ -44,7 +39,7 @@ class Smoothed:
 
     def __init__(self, graph: Graph, hops: int = 2) -> None:
         self._graph, self._hops = graph, hops
-        stored = graph.cache.arrays(f"smoothed-2-{hops}", self._build)
+        stored = graph.cache.arrays(f"smoothed-3-{hops}", self._build)
         self.mean: Array = stored["mean"]
         self._rows = stored.get("rows")
 
@@ -92,16 +87,12 @@ def embedding(graph: Graph) -> Array:
     """Z, centred and on its leading axes: dense, and narrow enough to measure distances and to cluster."""
 
     def build() -> dict[str, Array]:
-        from sklearn.utils.extmath import randomized_svd
-
         smoothed = Smoothed(graph)
         if (width := len(smoothed.mean)) <= EMBEDDING_WIDTH:
             axes = np.eye(width, dtype=np.float32)
         else:
             some = np.random.default_rng(0).permutation(graph.n_nodes)[: min(4000, max(500, 2**25 // width))]
-            axes = randomized_svd(
-                smoothed.rows(some) - smoothed.mean, EMBEDDING_WIDTH, n_iter=2, random_state=0
-            )[2]
+            axes = principal_axes(smoothed.rows(some), EMBEDDING_WIDTH, smoothed.mean).T
         return {"rows": smoothed.times(axes.T) - axes @ smoothed.mean}
 
-    return graph.cache.arrays("embedding-1", build)["rows"]
+    return graph.cache.arrays("embedding-2", build)["rows"]

@@ -15,9 +15,9 @@ import scipy.sparse as sp
 import torch
 from torch_geometric import EdgeIndex
 
-from whichnode.arrays import Matrix, Sparse
+from whichnode.arrays import Matrix, Sparse, scaled
 from whichnode.graph import Graph
-from whichnode.graph.operators import normalised_adjacency, scaled
+from whichnode.graph.operators import normalised_adjacency
 from whichnode.models.base import Labels
 from whichnode.models.features import inputs
 from whichnode.models.gnn.training import Network, Tensor, Trained

@@ -9,10 +9,11 @@ import numpy as np
 import torch
 from torch_geometric.data import Data
 
+from whichnode.arrays import dense
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.models.base import Labels
-from whichnode.models.features import dense, inputs
+from whichnode.models.features import inputs
 from whichnode.models.gnn.training import Network, Tensor, Trained
 
 

@@ -8,8 +8,8 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.bayes.lookahead import LookAhead, greedy_batch
 from whichnode.bayes.posterior import Posterior
-from whichnode.bayes.spectral import eigenbasis
 from whichnode.graph import Graph
+from whichnode.graph.eigenbasis import eigenbasis
 from whichnode.models.options import check_choice, check_counts, check_option
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.picking import shortlist

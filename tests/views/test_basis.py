@@ -8,9 +8,10 @@ from threadpoolctl import threadpool_limits
 
 from tests.graphs import awkward, planted, ring, star
 from whichnode import Graph, Learner
-from whichnode.bayes.basis import default_basis
-from whichnode.bayes.views import features, structure
 from whichnode.graph import blocks
+from whichnode.views import default_basis, structure
+from whichnode.views.base import Bench
+from whichnode.views.embedding import WIDTH, Embedding
 
 
 def kernels(graph):
@@ -66,7 +67,7 @@ def test_communities_hold_the_leading_eigenvectors_of_a_dense_solve():
     root = (graph.degrees + structure.SLACK * graph.degrees.mean()) ** -0.5
     exact = np.linalg.eigh(root[:, None] * graph.adjacency.toarray() * root)[1][:, -3:]
     with blocks.workshop(graph.n_nodes) as shop:
-        found = structure.communities(shop, graph.adjacency, graph.degrees, np.random.default_rng(0))
+        found = structure.communities(Bench(graph, shop))
     assert np.linalg.svd(np.linalg.qr(found[:, :3])[0].T @ exact)[1].min() > 0.98
 
 
@@ -75,10 +76,9 @@ def test_wide_features_keep_the_angles_of_an_exact_pca():
     x = (rng.normal(size=(400, 20)) @ rng.normal(size=(20, 300)) + rng.normal(size=(400, 300)) + 5).astype(
         "f"
     )
-    with blocks.workshop(400) as shop:
-        found = features.embed(shop, x, np.arange(400), rng, False)
+    found = Embedding.fit(x, False)(x)
     left, spread, _ = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)
-    exact = (left * spread)[:, : features.WIDTH]
+    exact = (left * spread)[:, :WIDTH]
     exact /= np.linalg.norm(exact, axis=1, keepdims=True)
     np.testing.assert_allclose(found @ found.T, exact @ exact.T, atol=0.02)
 

@@ -6,9 +6,9 @@ import scipy.sparse as sp
 
 from tests.graphs import awkward, from_edges, planted, ring, star
 from whichnode import Graph
-from whichnode.bayes import spectral
-from whichnode.bayes.spectral import eigenbasis, regularised_eigenbasis
+from whichnode.graph import eigenbasis as spectral
 from whichnode.graph.cache import Cache
+from whichnode.graph.eigenbasis import eigenbasis, regularised_eigenbasis
 from whichnode.graph.operators import normalised_adjacency
 from whichnode.notices import Notice
 
@@ -87,7 +87,7 @@ def test_a_ring_keeps_both_copies_of_each_eigenvalue():
 
 @pytest.mark.parametrize("shape", [ring, star])
 def test_a_large_graph_takes_linear_memory(shape, monkeypatch):
-    monkeypatch.setattr("whichnode.bayes.spectral.WORK", 1e9)
+    monkeypatch.setattr("whichnode.graph.eigenbasis.WORK", 1e9)
     graph = shape(200_000)
     tracemalloc.start()
     basis = eigenbasis(graph, 4)
@@ -109,7 +109,7 @@ def test_the_basis_is_the_same_each_time_and_read_back_from_the_cache(tmp_path, 
     first.cache, third.cache = Cache(tmp_path), Cache(tmp_path)
     vectors = eigenbasis(first, 20).vectors
     assert np.array_equal(vectors, eigenbasis(second, 20).vectors)
-    monkeypatch.delattr("whichnode.bayes.spectral._assemble")
+    monkeypatch.delattr("whichnode.graph.eigenbasis._assemble")
     assert np.array_equal(vectors, eigenbasis(third, 20).vectors)
 
 

@@ -1,55 +1,65 @@
 """Where each node lies in the graph, and what role it plays there, from the edges alone."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from whichnode.arrays import Array, Sparse, row_blocks
-from whichnode.graph.blocks import Workshop
 from whichnode.graph.diffusion import Diffusion
+from whichnode.graph.eigensolver import leading_pairs, rayleigh_ritz
+from whichnode.views.base import Aspect, Bench, Block
 
 WIDTH = 128
 CELLS = 600
-REFINEMENTS = 7
+PRODUCTS, CUT = 6, -0.2
+STEPS, RESTART = 3, 0.1
 SLACK = 0.6  # of the mean degree, added to every degree so that small components don't take the eigenvectors
 
 
-def communities(shop: Workshop, adjacency: Sparse, degrees: Array, rng: np.random.Generator) -> Array:
+class Structure:
+    def __init__(self, bench: Bench) -> None:
+        self.blocks = [
+            Block("communities", "edges", "edges", 128, 0.2, 0.06, bench.mixture.shares),
+            Block("regions", "edges", "edges", 32, 0.0, 0.05, bench.mixture.shares),
+            Block("roles", "edges", "edges", 12, 0.0, 0.025, bench.mixture.shares),
+        ]
+
+    def fit(self, bench: Bench) -> Iterator[Aspect]:
+        rows = communities(bench)
+        rows = bench.hop.run(rows, STEPS, RESTART)
+        yield Aspect(rows.__getitem__)
+        slow = slowest_first(bench.hop, rows)
+        yield Aspect(lambda nodes: rows[nodes] @ slow)
+        yield Aspect(roles(bench.links, bench.degrees, bench.loop).__getitem__)
+
+
+def communities(bench: Bench) -> Array:
     """Near-leading eigenvectors of (D + τ)^-½ A (D + τ)^-½, each scaled by its squared eigenvalue.
 
     A dense solve on a graph of cells gives the slow eigenvectors, which products alone would take thousands
     of steps to find on a long graph. A few products on the whole graph then sharpen the cells' borders.
     """
-    cell = cells(adjacency, rng)
+    shop, adjacency, degrees = bench.shop, bench.links, bench.degrees
+    cell = cells(adjacency, np.random.default_rng(0))
     root = (degrees + SLACK * degrees.mean()) ** -0.5
     coarse = _coarse_vectors(adjacency, cell, root**-2)
     lift = (degrees * root).astype(np.float32)[:, None]
-    vectors = shop.fill(shop.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
-    lazy = Diffusion(shop, adjacency, root, root, np.full(len(root), 0.5))
-    vectors = lazy.run(vectors, REFINEMENTS)
-    values, rotation = ritz(shop, vectors, lazy.run(vectors, 1))
-    rotation = (rotation * np.maximum(values - 0.5, 0.05) ** 2).astype(np.float32)
-    return shop.fill(shop.empty(len(values)), lambda block: vectors[block] @ rotation)
+    start = shop.fill(shop.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
+    operator = Diffusion(shop, adjacency, root, root, 0 * root)
+    values, vectors, _ = leading_pairs(operator, start, products=PRODUCTS, cut=CUT, wanted=WIDTH)
+    scales = (np.maximum(values, 0.05) ** 2).astype(np.float32)
+    return shop.fill(vectors, lambda block: vectors[block] * scales)
 
 
-def slowest_first(shop: Workshop, vectors: Array, hop: Diffusion) -> Array:
+def slowest_first(hop: Diffusion, vectors: Array) -> Array:
     """Turns the vectors to eigenvectors of the Laplacian I − Â, each divided by its eigenvalue.
 
     The fourth eigenvalue is added to all, so the weights suit a long graph as well as a small world.
     """
-    values, rotation = ritz(shop, vectors, hop.run(vectors, 1))
+    values, rotation, _ = rayleigh_ritz(hop, vectors)
     roughness = np.maximum(1 - values, 1e-7)
     roughness += roughness[:4][-1]
     return np.asarray(rotation * (roughness[0] / roughness) * len(vectors) ** 0.5, np.float32)
-
-
-def ritz(shop: Workshop, vectors: Array, images: Array) -> tuple[Array, Array]:
-    """An operator's eigenvalues in the vectors' span, largest first, and the rotation to its vectors."""
-    gram = sum(shop.map(lambda block: (vectors[block].T @ vectors[block]).astype(float)))
-    action = sum(shop.map(lambda block: (vectors[block].T @ images[block]).astype(float)))
-    energy, axes = np.linalg.eigh(gram)
-    kept = energy > 1e-6 * energy[-1]
-    whiten = axes[:, kept] / np.sqrt(energy[kept])
-    values, rotation = np.linalg.eigh(whiten.T @ action @ whiten)
-    return values[::-1], whiten @ rotation[:, ::-1]
 
 
 def cells(adjacency: Sparse, rng: np.random.Generator) -> Array:

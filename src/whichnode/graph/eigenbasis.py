@@ -4,22 +4,22 @@ Every component adds a zero eigenvalue. Lanczos solvers miss such repeats withou
 tiny components would fill the whole basis. So components are solved apart, by a block method.
 """
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse, row_blocks
-from whichnode.graph import Graph
-from whichnode.graph.blocks import Workshop, workshop
+from whichnode.arrays import Array, Sparse, scaled
+from whichnode.graph.blocks import workshop
+from whichnode.graph.diffusion import Diffusion
+from whichnode.graph.eigensolver import leading_pairs
+from whichnode.graph.graph import Graph
+from whichnode.graph.operators import normalised_adjacency
 from whichnode.notices import notify
-from whichnode.progress import track
 
 DENSE_NODES = 600
 TOLERANCE = 1e-4  # on ‖Lv − λv‖
 WORK = 2e10  # multiplications in sparse products, after which the best vectors so far will do
 PRODUCTS = 12, 600  # the fewest and the most that WORK may come to
-GROWTH = 1000  # how far a filter may pull columns apart before float32 loses the weaker ones
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,6 @@ def regularised_eigenbasis(graph: Graph, size: int) -> Eigenbasis:
     """
 
     def solve() -> dict[str, Array]:
-        from whichnode.graph.operators import scaled
-
         root = np.sqrt(graph.degrees + (graph.degrees.mean() or 1))
         values, vectors = _smallest(scaled(graph.adjacency, 1 / root, 1 / root), size, root)
         return {"values": values, "vectors": np.ascontiguousarray(vectors, np.float32)}
@@ -57,8 +55,6 @@ def regularised_eigenbasis(graph: Graph, size: int) -> Eigenbasis:
 
 
 def _assemble(graph: Graph, size: int, by_size: bool) -> dict[str, Array]:
-    from whichnode.graph.operators import normalised_adjacency
-
     hat = normalised_adjacency(graph)
     counts = np.bincount(graph.components)
     largest = np.argsort(-counts, kind="stable")[:size]
@@ -101,64 +97,21 @@ def _smallest(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     if len(first) <= max(DENSE_NODES, 3 * size):
         values, vectors = np.linalg.eigh(np.eye(len(first)) - hat.toarray())
     else:
-        values, vectors = _subspace_iteration(hat, size, first)
+        values, vectors = _iterated(hat, size, first)
     return values[:size].clip(min=0), vectors[:, :size]
 
 
-def _subspace_iteration(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
-    """Chebyshev-filtered subspace iteration (Zhou, Saad, Tiago and Chelikowsky 2006)."""
+def _iterated(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     width = size + max(size // 4, 8)
     block = np.random.default_rng(0).standard_normal((len(first), width), np.float32)
     block[:, 0] = first
-    left, cut = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), 0.7
+    products, ones = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), np.ones(len(first))
     with workshop(len(first)) as shop:
-        parts = shop.map(hat.__getitem__)
-        for _ in track(range(left), "Finding eigenvectors, pass", total=0):
-            degree = min(left, math.ceil(math.acosh(GROWTH) / math.acosh((2 + cut) / (2 - cut))))
-            block = _filtered(shop, parts, block, cut, degree)
-            values, block, residuals = _rayleigh_ritz(block, _filtered(shop, parts, block, 0, 1))
-            left -= degree + 1
-            if left <= 0 or residuals[:size].max() < TOLERANCE:
-                break
-            cut = float(np.clip(max(values[-1], 1.1 * values[size - 1]), 1e-6, 1.9))
-    if (error := residuals[:size].max()) >= TOLERANCE:
+        operator = Diffusion(shop, hat, ones, ones, 0 * ones)
+        pairs = leading_pairs(operator, block, products=products, cut=0.3, wanted=size, tolerance=TOLERANCE)
+    if (error := pairs.errors[:size].max()) >= TOLERANCE:
         notify(
             f"The search for {size} eigenvectors of {len(first):,} nodes stopped at its limit of work, with "
             f"an error of {error:.1g} where the aim is {TOLERANCE:g}. Methods that use them are approximate."
         )
-    return values, block
-
-
-def _filtered(shop: Workshop, parts: list[Sparse], block: Array, cut: float, degree: int) -> Array:
-    """The block times the Chebyshev polynomial that is small on eigenvalues from `cut` to 2, large below.
-
-    `parts` are the matrix's blocks of rows. With a cut of 0 and a degree of 1 this is the plain product.
-    """
-
-    def step(rows: slice, part: Sparse) -> None:
-        piece = part @ block
-        piece += cut / 2 * block[rows]
-        piece *= (2 if done else 1) / (1 - cut / 2)
-        np.subtract(piece, earlier[rows], out=earlier[rows])
-
-    earlier, done = np.zeros_like(block), 0
-    while done < degree:
-        shop.map(step, parts)
-        earlier, block, done = block, earlier, done + 1
-    return block
-
-
-def _rayleigh_ritz(block: Array, image: Array) -> tuple[Array, Array, Array]:
-    """The best eigenvalues and eigenvectors within the block's span, and the lengths of their residuals."""
-    from scipy.linalg import eigh
-
-    gram, energy, power = np.zeros((3, block.shape[1], block.shape[1]))
-    for rows in row_blocks(len(block), 4096):
-        piece = block[rows].astype(float)
-        rough = piece - image[rows]
-        gram += piece.T @ piece
-        energy += piece.T @ rough
-        power += rough.T @ rough
-    values, axes = eigh((energy + energy.T) / 2, gram)
-    residuals = np.sqrt(np.abs(((power @ axes) * axes).sum(axis=0) - values**2))
-    return values, np.matmul(block, axes.astype(np.float32), out=image), residuals
+    return 1 - pairs.values, pairs.vectors

@@ -1,0 +1,100 @@
+"""What a view is: a way to describe every node by a few dense columns, which are cut into blocks."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal, NamedTuple, Protocol
+
+import numpy as np
+
+from whichnode.arrays import Array, sample_of
+from whichnode.fitted import storable
+from whichnode.graph import Graph
+from whichnode.graph.axes import principal_axes
+from whichnode.graph.blocks import Workshop
+from whichnode.graph.diffusion import Diffusion
+from whichnode.views.embedding import Embedding
+from whichnode.views.mixing import Mixture
+
+
+@storable
+@dataclass(frozen=True)
+class Block:
+    """Unit rows of an aspect's `width` principal axes, each stretched by its spread to the `power`.
+
+    Attributes:
+        aspect: Which of its view's descriptions it is cut from.
+        source: Blocks of one source are trusted or dropped together.
+        rests_on: What `status` counts it as.
+        weight: Its share of the prior, before any label.
+        relations: The share of it that each relation makes up.
+    """
+
+    aspect: str
+    source: str
+    rests_on: Literal["features", "edges", "both"]
+    width: int
+    power: float
+    weight: float
+    relations: Mapping[str, float] = field(default_factory=dict)
+
+
+class Aspect(NamedTuple):
+    """One description of the nodes. `transform` is saved, if the rows come from each node's own columns."""
+
+    rows: Callable[[slice | Array], Array]
+    transform: Embedding | None = None
+
+
+class View(Protocol):
+    """`blocks` is known beforehand, in the order of the aspects. Fitting may change only their weights."""
+
+    blocks: list[Block]
+
+    def fit(self, bench: "Bench") -> Iterator[Aspect]:
+        """Each aspect in turn. Its rows are valid until the next is asked for."""
+
+
+class Bench:
+    """What the views of one graph share while they are fitted.
+
+    Attributes:
+        links: The one graph on the labelled kind.
+        joint: All feature groups in one embedding, once the view of the columns has been fitted.
+        apart: From 0 to 1, how unrelated that view found the features and the edges to be.
+    """
+
+    def __init__(self, graph: Graph, shop: Workshop) -> None:
+        self.graph, self.shop, self.mixture = graph, shop, Mixture(graph)
+        self.links, self.sample = self.mixture.links, sample_of(graph.n_nodes)
+        self.degrees: Array = self.links @ np.ones(graph.n_nodes)
+        self.joint: Array | None = None
+        self.apart = 0.0
+
+    @property
+    def loop(self) -> float:
+        """The weight of a self loop, which is that of the average edge."""
+        return float(self.degrees.sum() / self.links.nnz)
+
+    @cached_property
+    def stay(self) -> Array:
+        """The diagonal of Â."""
+        return np.asarray(self.loop / (self.degrees + self.loop), np.float32)
+
+    @cached_property
+    def hop(self) -> Diffusion:
+        """Â, the normalised adjacency with self loops."""
+        root = (self.degrees + self.loop) ** -0.5
+        return Diffusion(self.shop, self.links, root, root, self.stay)
+
+    def from_neighbours(self, rows: Array) -> Callable[[slice | Array], Array]:
+        """Gives the rows of Â · rows, less each node's own part."""
+        spread = self.hop.run(rows, 1)
+        return lambda nodes: spread[nodes] - self.stay[nodes, None] * rows[nodes]
+
+    def leading_features(self, width: int) -> Array:
+        """`joint` on its leading axes."""
+        joint = self.joint
+        assert joint is not None
+        axes = principal_axes(joint[self.sample], width, passes=2)
+        return self.shop.fill(self.shop.empty(axes.shape[1]), lambda block: joint[block] @ axes)

@@ -1,0 +1,69 @@
+"""The default basis: several views of each node side by side, and the prior over their weights."""
+
+import json
+from functools import cached_property
+
+import numpy as np
+
+from whichnode.arrays import Array, Sparse, csr_of
+from whichnode.fitted import restored
+from whichnode.graph import Graph
+from whichnode.views.base import Block
+from whichnode.views.cutting import BYTE, Cut
+from whichnode.views.embedding import Embedding
+
+VERSION = 2  # part of the cache keys: raise it with any change to what is stored
+CONSTANT, NOISE = 0.2, 0.6  # beside blocks whose weights sum to one
+SD_BLOCK, SD_SOURCE, SD_NOISE = 1.0, 1.0, 0.35  # of the logarithms
+
+
+class Basis:
+    """The blocks that one graph has.
+
+    Attributes:
+        codes: One row of bytes a node: the blocks, then a constant column.
+        widths: Of the blocks, then of the constant.
+        links: The graph on the labelled kind that the blocks were spread over.
+    """
+
+    def __init__(self, graph: Graph, stored: dict[str, Array]) -> None:
+        self._stored, self._summary = stored, json.loads(stored["summary"].tobytes())
+        self.codes = stored["codes"]
+        self.links: Sparse = graph.adjacency if graph.is_plain else csr_of(stored)
+        self.blocks: list[Block] = restored(self._summary["blocks"], stored)
+        self.widths: Array = np.array([*(block.width for block in self.blocks), 1])
+
+    @cached_property
+    def fitted(self) -> list[tuple[Embedding | None, Cut]]:
+        """For each aspect in turn, its transform and its cut."""
+        return [(transform, cut) for transform, cut in restored(self._summary["fitted"], self._stored)]
+
+    def kernels(self, nodes: Array) -> Array:
+        """The nodes' inner products in each block, in the constant, and in the noise."""
+        parts = np.split(self.codes[nodes] * np.float32(1 / BYTE), self.widths.cumsum()[:-1], axis=1)
+        return np.array([*(part @ part.T for part in parts), np.eye(len(nodes), dtype=np.float32)])
+
+    def scales(self, weights: Array) -> Array:
+        """What to multiply each column of `codes` by, for these weights of the kernels."""
+        return (np.sqrt(weights[:-1]) / BYTE).repeat(self.widths).astype(np.float32)
+
+    @cached_property
+    def prior(self) -> tuple[Array, Array]:
+        """The mean and covariance of the kernels' log weights.
+
+        Where features and edges are unrelated, the labels are given more room to choose between them.
+        """
+        weights = np.array([block.weight for block in self.blocks])
+        sources = np.array([block.source for block in self.blocks])
+        covariance = np.diag(np.square([SD_BLOCK] * len(self.widths) + [SD_NOISE]))
+        covariance[:-2, :-2] += (SD_SOURCE + self._summary["apart"]) ** 2 * (sources[:, None] == sources)
+        return np.log([*weights / weights.sum(), CONSTANT, NOISE]), covariance
+
+
+def default_basis(graph: Graph) -> Basis:
+    def build() -> dict[str, Array]:
+        from whichnode.views.build import build  # a round needs none of the views' code
+
+        return build(graph)
+
+    return graph.cache.get("basis", lambda: Basis(graph, graph.cache.arrays(f"basis-{VERSION}", build)))

@@ -1,0 +1,89 @@
+"""Builds the default basis: chooses the views that a graph has, fits each, and cuts its blocks."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import groupby
+
+import numpy as np
+
+from whichnode.arrays import Array, csr_parts
+from whichnode.fitted import flattened
+from whichnode.graph import Graph
+from whichnode.graph.blocks import workshop
+from whichnode.progress import track
+from whichnode.views.base import Aspect, Bench, Block, View
+from whichnode.views.borrowed import Borrowed
+from whichnode.views.columns import Columns
+from whichnode.views.cutting import BYTE, Cut
+from whichnode.views.direction import Direction
+from whichnode.views.embedding import Embedding
+from whichnode.views.ratings import Ratings
+from whichnode.views.sharing import Sharing
+from whichnode.views.structure import Structure
+from whichnode.views.summaries import Summaries
+
+RELATION_COLUMNS, NARROWEST = 800, 8  # the blocks of many relations are narrowed to about so many in all
+MOST_RATINGS = 2  # columns of one relation
+
+
+def build(graph: Graph) -> dict[str, Array]:
+    with workshop(graph.n_nodes, graph.cache.folder) as shop:
+        bench = Bench(graph, shop)
+        views = [*_of_the_whole(bench), *_narrowed([*_of_paths(bench), *_of_relations(bench)])]
+        codes = shop.empty(sum(block.width for view in views for block in view.blocks) + 1, np.int8)
+        codes[:, -1] = BYTE
+        fitted, free = [], codes
+        for view in track(views, "Building the basis"):
+            aspects = view.fit(bench)
+            for blocks in [list(each) for _, each in groupby(view.blocks, lambda block: block.aspect)]:
+                out, free = np.split(free, [sum(block.width for block in blocks)], axis=1)
+                fitted.append(_stored(bench, next(aspects), blocks, out))
+    arrays = {"codes": codes} | ({} if graph.is_plain else csr_parts(bench.links))
+    blocks = [block for view in views for block in view.blocks]
+    summary = {"blocks": flattened(blocks, arrays), "fitted": flattened(fitted, arrays), "apart": bench.apart}
+    return arrays | {"summary": np.frombuffer(json.dumps(summary).encode(), np.uint8)}
+
+
+def _stored(bench: Bench, aspect: Aspect, blocks: list[Block], out: Array) -> tuple[Embedding | None, Cut]:
+    cut = Cut.fit(aspect.rows(bench.sample), blocks)
+    bench.shop.fill(out, lambda nodes: cut(aspect.rows(nodes)))
+    return aspect.transform, cut
+
+
+def _of_the_whole(bench: Bench) -> Iterator[View]:
+    if bench.links.nnz:
+        yield Structure(bench)
+    if bench.graph.n_features:
+        yield Columns(bench)
+
+
+def _of_paths(bench: Bench) -> Iterator[View]:
+    paths, gains = bench.graph.paths, bench.mixture.gains
+    described = [path for path in paths if not path.direct and bench.graph.kinds[path.end].features]
+    for path, gain in zip(paths, gains, strict=True):
+        if path.projection.nnz and not (path.direct and len(paths) == 1):
+            yield Sharing(bench, path, (gain + 0.05) / sum(gains))
+        if path in described:
+            yield Borrowed(path, 1 / len(described))
+
+
+def _of_relations(bench: Bench) -> Iterator[View]:
+    kind = bench.graph.kind.name
+    relations = [relation for relation in bench.graph.relations if kind in relation.kinds and len(relation)]
+    with_values = sum(bool(relation.values) for relation in relations)
+    for relation in relations:
+        yield Summaries(bench, relation, 2 / with_values if relation.values else 0.002)
+        amounts = [name for name in relation.values if name not in relation.times]
+        yield from (Ratings(relation, name) for name in amounts[:MOST_RATINGS])
+        if relation.is_inner and relation.directed and bench.links.nnz:
+            yield from (Direction(bench, relation, side, 1 / len(relations)) for side in relation.sides(kind))
+
+
+def _narrowed(views: list[View]) -> list[View]:
+    factor = min(RELATION_COLUMNS / max(sum(block.width for view in views for block in view.blocks), 1), 1)
+    for view in views:
+        view.blocks = [
+            replace(block, width=max(int(block.width * factor), NARROWEST)) for block in view.blocks
+        ]
+    return views

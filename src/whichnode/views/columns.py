@@ -1,0 +1,83 @@
+"""A node's own features, group by group, and all of them spread along the edges."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from whichnode.arrays import Array, Matrix, sample_of, unit_rows
+from whichnode.graph.axes import principal_axes
+from whichnode.graph.blocks import Workshop
+from whichnode.views.agreement import Agreement
+from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.embedding import WIDTH, Embedding
+
+STEPS, RESTART = 5, 0.1
+CHANCE_AGREEMENT = 0.05
+
+
+class Columns:
+    """Each group is a source of its own. Its share of the prior follows its number of directions."""
+
+    def __init__(self, bench: Bench) -> None:
+        groups = bench.graph.kind.features
+        self._groups = [
+            (matrix, Embedding.fit(matrix[bench.sample], ready)) for matrix, ready in groups.values()
+        ]
+        directions = np.array([_directions(embed, matrix) for matrix, embed in self._groups])
+        self._shares = directions / directions.sum()
+        self.blocks = [
+            Block(f"own {name}", f"own {name}", "features", width, power, weight * share)
+            for name, share in zip(groups, self._shares.tolist(), strict=True)
+            for width, power, weight in ((96, 0.0, 0.03), (24, 1.5, 0.08))
+        ]
+        if bench.links.nnz:
+            self.blocks += [
+                Block("near", "both", "both", 48, 0.3, 0.12, bench.mixture.shares),
+                Block("far", "both", "both", 128, 0.0, 0.22, bench.mixture.shares),
+                Block("far", "both", "both", 32, 1.5, 0.5, bench.mixture.shares),
+            ]
+
+    def fit(self, bench: Bench) -> Iterator[Aspect]:
+        widths = np.array([embed.width for _, embed in self._groups])
+        own = bench.shop.empty(int(widths.sum()))
+        for (matrix, embed), end in zip(self._groups, widths.cumsum(), strict=True):
+            yield Aspect(
+                embedded(bench.shop, embed, matrix, own[:, end - embed.width : end]).__getitem__, embed
+            )
+        if not bench.links.nnz:
+            return
+        bench.joint = joint = self._joined(bench, own, np.sqrt(self._shares, dtype=np.float32).repeat(widths))
+        del own
+        yield Aspect(bench.from_neighbours(joint))
+        yield Aspect(bench.hop.run(joint, STEPS, RESTART).__getitem__)
+
+    def _joined(self, bench: Bench, own: Array, scales: Array) -> Array:
+        """All groups in one embedding, shortened in the directions that neighbours do not share."""
+        agreement = Agreement(bench, own, scales)
+        self._doubt_spreading(bench, agreement.overall)
+        joining = scales[:, None] * agreement.filter()
+        if own.shape[1] > WIDTH:
+            joining = joining @ principal_axes(own[bench.sample] @ joining, WIDTH)
+        joint = own if own.shape[1] <= WIDTH else bench.shop.empty(WIDTH)
+        return bench.shop.fill(joint, lambda block: unit_rows(own[block] @ joining))
+
+    def _doubt_spreading(self, bench: Bench, agreement: float) -> None:
+        """Where features and edges are unrelated, at most one of them is likely to follow the classes."""
+        bench.apart = apart = CHANCE_AGREEMENT**2 / (CHANCE_AGREEMENT**2 + agreement**2)
+        factors = {"near": 1.2 - apart, "far": 1.02 - apart}
+        self.blocks = [
+            replace(block, weight=block.weight * factors.get(block.aspect, 1 + 0.5 * apart))
+            for block in self.blocks
+        ]
+
+
+def embedded(shop: Workshop, embed: Embedding, matrix: Matrix, out: Array | None = None) -> Array:
+    return shop.fill(shop.empty(embed.width) if out is None else out, lambda block: embed(matrix[block]))
+
+
+def _directions(embed: Embedding, matrix: Matrix) -> float:
+    """About how many independent directions the rows have."""
+    rows = embed(matrix[sample_of(matrix.shape[0], 2_000)])
+    gram = rows.T @ rows
+    return float(np.clip(np.trace(gram) ** 2 / (np.square(gram).sum() + 1e-30), 1, 64))

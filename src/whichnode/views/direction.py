@@ -1,0 +1,23 @@
+"""One direction of a relation within a kind: whom a node points to, or who points to it."""
+
+from collections.abc import Iterator
+
+from whichnode.graph import Relation
+from whichnode.graph.relations import Side, incidence
+from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.sharing import Walk, profiles
+
+
+class Direction:
+    def __init__(self, bench: Bench, relation: Relation, side: Side, share: float) -> None:
+        self._relation, self._side = relation, side
+        source, shares = f"{relation.name}, {side.direction}", {relation.name: 1.0}
+        self.blocks = [Block("partners", source, "edges", 32, 1.0, 0.01 * share, shares)]
+        if bench.graph.n_features:
+            self.blocks.append(Block("their features", source, "both", 32, 0.5, 0.03 * share, shares))
+
+    def fit(self, bench: Bench) -> Iterator[Aspect]:
+        shop, side = bench.shop, self._side
+        links = incidence(side.nodes, side.partners, self._relation.weights, (shop.n_rows,) * 2)
+        yield Aspect(profiles(shop, links, self.blocks[0].width).__getitem__)
+        yield Aspect(Walk(shop, links).mean(bench.leading_features(self.blocks[1].width)).__getitem__)
