@@ -9,6 +9,7 @@ if TYPE_CHECKING:
     from whichnode.graph import Graph
     from whichnode.io import read_graph
     from whichnode.learner import Learner
+    from whichnode.notices import Notice
     from whichnode.prediction import Prediction
     from whichnode.project import Project
 
@@ -18,6 +19,7 @@ __all__ = [
     "Graph",
     "InputError",
     "Learner",
+    "Notice",
     "Prediction",
     "Project",
     "draw_audit",
@@ -30,6 +32,7 @@ _HOMES = {
     "Graph": "graph",
     "InputError": "errors",
     "Learner": "learner",
+    "Notice": "notices",
     "Prediction": "prediction",
     "Project": "project",
     "draw_audit": "assess",

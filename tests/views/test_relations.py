@@ -100,7 +100,7 @@ def test_a_random_relation_is_muted_and_not_relied_on():
     assert gains.pop("noise") == MUTED and min(gains.values()) > 0.5
     learner = taught(noisy, topics)
     shares = learner.model.fit(noisy, learner.labels, 0).relations
-    assert shares["noise"] < 0.05 and max(shares, key=shares.get) == "wrote"
+    assert shares["noise"] < 0.05 and min(shares["wrote"], shares["cites"]) > 0.15
 
 
 def test_the_basis_stays_narrow_with_many_relations():

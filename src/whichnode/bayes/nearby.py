@@ -79,5 +79,5 @@ def _sums(keys: Array, columns: Iterable[Array], queries: Array) -> Array:
     """For each query, each column's sum over the entries that have it as their key."""
     names, slots = np.unique(keys, return_inverse=True)
     ranks = np.searchsorted(names, queries)
-    ranks[np.append(names, -1)[ranks] != queries] = len(names)
+    ranks[np.concatenate((names, [-1]))[ranks] != queries] = len(names)
     return np.array([np.bincount(slots, column, len(names) + 1) for column in columns]).T[ranks]

@@ -82,7 +82,7 @@ def sync(*paths: Path) -> None:
 @contextmanager
 def alone(folder: Path) -> Iterator[None]:
     """Be the only one to build a graph here. SQLite's lock is portable, and ends with the process."""
-    with closing(sqlite3.connect(folder / LOCK, 0, isolation_level=None)) as lock:
+    with closing(sqlite3.connect(folder / LOCK, timeout=0, isolation_level=None)) as lock:
         try:
             lock.executescript("PRAGMA journal_mode = OFF; BEGIN EXCLUSIVE")
         except sqlite3.OperationalError as error:

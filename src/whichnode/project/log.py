@@ -209,7 +209,7 @@ class Log:
 
 def _connect(file: Path | str) -> sqlite3.Connection:
     """By path, since SQLite refuses the URI of a Windows network share."""
-    db = sqlite3.connect(file, PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+    db = sqlite3.connect(file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
     db.text_factory = lambda data: data.decode(errors="surrogateescape")  # the checksum judges bad bytes
     db.create_function("checksum", -1, _checksum)
     # A rollback journal, unlike WAL, leaves one file at rest, and reads on a full or read-only disk.
