@@ -18,7 +18,8 @@ TOKEN = "a-token-for-tests"
 
 @pytest.fixture(scope="session")
 def browser():
-    chromium = installed("chromium", "chromium-browser", required_by="WHICHNODE_REQUIRE_BROWSER")
+    builds = ["chromium-headless-shell", "chromium", "chromium-browser"]  # the first opens pages fastest
+    chromium = installed(*builds, required_by="WHICHNODE_REQUIRE_BROWSER")
     with sync_playwright() as playwright:
         # The proxy's test needs a name that is not loopback's. No other name resolves.
         names = "--host-resolver-rules=MAP labels.test 127.0.0.1, MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"

@@ -26,7 +26,8 @@ def installed(*names, required_by):
     for name in names:
         if found := shutil.which(name) or shutil.which(name, path="/usr/sbin"):
             return found
-    return (pytest.fail if os.environ.get(required_by) == "1" else pytest.skip)(f"no {names[0]} on PATH")
+    give_up = pytest.fail if os.environ.get(required_by) == "1" else pytest.skip
+    return give_up(f"no {' or '.join(names)} on PATH")
 
 
 @contextmanager
