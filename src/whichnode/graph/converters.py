@@ -4,23 +4,21 @@ from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
-import scipy.sparse as sp
 
-from whichnode.arrays import Array, Matrix, Sparse
+from whichnode.arrays import Array, Matrix
 from whichnode.errors import InputError
-from whichnode.graph.edge_list import edge_matrix
+from whichnode.graph.edge_list import checked_edge_matrix
 from whichnode.graph.ids import Id
 from whichnode.graph.knn import knn_graph
 from whichnode.graph.leaks import (
     Part,
     coded,
     coded_numbers,
-    features_without_copies,
     held_labels,
     kept_columns,
     without_copies,
 )
-from whichnode.graph.matrices import feature_matrix
+from whichnode.graph.matrices import feature_matrix, from_torch
 from whichnode.graph.names import drawing_attributes, is_id_name, label_columns
 
 
@@ -45,42 +43,18 @@ def from_networkx(graph: Any, features: Any = None, weight: str | None = "weight
             f"The edge attribute {weight!r} must be a number ({error}), or pass weight=None."
         ) from error
     return {
-        "adjacency": _adjacency(ends.T, weights, list(position)),
+        "adjacency": checked_edge_matrix(ends.T, weights, list(position)),
         "features": features,
         "ids": list(position),
         "columns": columns,
     }
 
 
-def from_pyg(data: Any, ids: Iterable[Id] | None = None) -> dict[str, Any]:
-    """A `Data` object's `edge_index` (or `adj_t`), `edge_weight` and `x`, less any columns that copy `y`."""
-    if hasattr(data, "node_types"):
-        raise InputError(
-            "The graph has several node types. Pass data.to_homogeneous(), or one type's subgraph."
-        )
-    ends, weights = np.empty((2, 0), int), getattr(data, "edge_weight", None)
-    if getattr(data, "edge_index", None) is not None:
-        ends = _from_torch(data.edge_index)
-    elif getattr(data, "adj_t", None) is not None:
-        entries = sp.coo_array(_from_torch(data.adj_t))
-        ends, weights = np.array(entries.coords), entries.data
-    size = int(data.num_nodes or 0)
-    if ends.ndim != 2 or len(ends) != 2 or (ends.size and not 0 <= ends.min() <= ends.max() < size):
-        raise InputError(
-            f"edge_index must have two rows of node numbers from 0 to {size - 1}. Check it, and num_nodes."
-        )
-    weights = np.ones(ends.shape[1], np.float32) if weights is None else _from_torch(weights).reshape(-1)
-    features = feature_matrix(_from_torch(getattr(data, "x", None)), size)
-    if features is not None and (labels := _pyg_labels(data, size)) is not None:
-        features = features_without_copies(features, held_labels(labels))
-    return {"adjacency": _adjacency(ends, weights, range(size)), "features": features, "ids": ids}
-
-
 def from_features(features: Any, k: int = 10, ids: Iterable[Id] | None = None) -> dict[str, Any]:
     """Each row linked to the k rows most like it. A pandas frame's index gives the ids."""
     if ids is None and hasattr(features, "iloc"):
         ids = features.index
-    features = _from_torch(features)
+    features = from_torch(features)
     matrix = feature_matrix(features, features.shape[0] if hasattr(features, "shape") else len(features))
     if matrix is None:
         raise InputError("The features have no columns, so no node is nearer than another.")
@@ -102,7 +76,7 @@ def _node_data(records: list[dict[Any, Any]], features: Any) -> tuple[Matrix | N
         parts = [Part(name, _named_attribute(records, name, names)) for name in chosen]
         label_like = [name for name in label_like if name not in chosen]
     else:
-        matrix = feature_matrix(_from_torch(features), len(records))
+        matrix = feature_matrix(from_torch(features), len(records))
         parts = [] if matrix is None else [Part("feature", matrix)]
     texts = [name for name in usable if any(isinstance(data.get(name), str) for data in records)]
     shown = [Part(str(name), _coded_attribute(records, name)[:, None]) for name in texts]
@@ -137,22 +111,11 @@ def _scalars(records: list[dict[Any, Any]], name: Any) -> Array | None:
     return rows[:, 0] if rows is not None and rows.shape[1] == 1 else None
 
 
-def _pyg_labels(data: Any, size: int) -> Array | None:
-    """`y`, if it has a label or a one-hot row for each node."""
-    y = _from_torch(getattr(data, "y", None))
-    if not isinstance(y, np.ndarray) or not y.size or y.shape[:1] != (size,):
-        return None
-    rows = y.reshape(size, -1).astype(float)
-    if rows.shape[1] == 1:
-        return coded_numbers(rows[:, 0])
-    return np.where(rows.any(axis=1), rows.argmax(axis=1), np.nan) if (rows.sum(axis=1) <= 1).all() else None
-
-
 def _attribute(records: list[dict[Any, Any]], name: Any) -> Array | None:
     """One row of numbers a node, NaN where it lacks the attribute; None if the attribute is anything else."""
     rows = [at for at, data in enumerate(records) if data.get(name) is not None]
     try:
-        values = np.array([_from_torch(records[at][name]) for at in rows])
+        values = np.array([from_torch(records[at][name]) for at in rows])
     except ValueError:
         return None
     if not rows or values.dtype.kind not in "biuf":
@@ -160,27 +123,3 @@ def _attribute(records: list[dict[Any, Any]], name: Any) -> Array | None:
     matrix = np.full((len(records), values[0].size), np.nan, np.float32)
     matrix[rows] = values.reshape(len(rows), -1)
     return matrix
-
-
-def _adjacency(ends: Array, weights: Array, ids: Sequence[Any]) -> Sparse:
-    if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
-        source, target = (ids[end] for end in ends[:, bad.argmax()])
-        raise InputError(
-            f"The edge from {source!r} to {target!r} weighs {weights[bad.argmax()]:g}. "
-            "Weights must be finite and not negative; zero means no edge."
-        )
-    return edge_matrix(ends, None if (weights == 1).all() else weights, len(ids))
-
-
-def _from_torch(values: Any) -> Matrix:
-    """A tensor as NumPy or SciPy holds it; anything else as it is."""
-    if not hasattr(values, "detach"):
-        return values
-    values = values.detach().cpu()
-    values = values.float() if values.is_floating_point() else values
-    if "sparse" not in str(values.layout):
-        return values.numpy()
-    entries = values.to_sparse_coo().coalesce()
-    return sp.csr_array(
-        (entries.values().numpy(), tuple(entries.indices().numpy())), shape=tuple(values.shape)
-    )

@@ -177,8 +177,8 @@ class Graph:
 
     @staticmethod
     def from_pyg(data: Any, **options: Any) -> "Graph":
-        """A PyTorch Geometric `Data`; see `whichnode.graph.converters.from_pyg`."""
-        from whichnode.graph.converters import from_pyg
+        """A PyTorch Geometric `Data`; see `whichnode.graph.pyg.from_pyg`."""
+        from whichnode.graph.pyg import from_pyg
 
         return Graph(**from_pyg(data, **options))
 

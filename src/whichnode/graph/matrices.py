@@ -54,6 +54,20 @@ def feature_matrix(features: Any, n_nodes: int) -> Matrix | None:
     return _filled(matrix)
 
 
+def from_torch(values: Any) -> Matrix:
+    """A tensor as NumPy or SciPy holds it; anything else as it is."""
+    if not hasattr(values, "detach"):
+        return values
+    values = values.detach().cpu()
+    values = values.float() if values.is_floating_point() else values
+    if "sparse" not in str(values.layout):
+        return values.numpy()
+    entries = values.to_sparse_coo().coalesce()
+    return sp.csr_array(
+        (entries.values().numpy(), tuple(entries.indices().numpy())), shape=tuple(values.shape)
+    )
+
+
 def _numeric(matrix: Any, name: str) -> Matrix:
     try:
         return (
