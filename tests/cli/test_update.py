@@ -83,3 +83,15 @@ def test_every_reading_option_is_on_the_command_line():
         "keep_columns",
         *(field.name for field in dataclasses.fields(Options)),
     }
+
+
+def test_declared_classes_stay_apart_in_a_label_column_and_other_merges_are_reported(run):
+    Path("n.csv").write_text("id,type,size\na,AA,1\nb,Aa,5\nc,aa,3\nd,aa,4\ne,NA,2\n")
+    run("init apart --nodes n.csv --label-column type --classes AA,Aa,aa,NA")
+    edit("n.csv", add=["f,Aa,9"])
+    run("update apart --nodes n.csv")
+    assert Project("apart").class_counts() == {"AA": 1, "Aa": 2, "aa": 2, "NA": 1}
+    assert "read 'AA' as" in run("init merged --nodes n.csv --label-column type").err
+    assert (
+        "could be any of" in run("init p --nodes n.csv --label-column type --classes AA,aa", fails=True).err
+    )

@@ -45,7 +45,8 @@ def init(
     regression = task == "regression"
     sheet = File(labels) if labels else None  # read once, since it may be a pipe
     known = known_labels(sheet, split(classes), regression) if sheet else None
-    data = read_dataset(edges, nodes, features=features, regression=regression, known=known, **reading)
+    labelling: dict[str, Any] = {"regression": regression, "known": known, "classes": split(classes)}
+    data = read_dataset(edges, nodes, features=features, **labelling, **reading)
     reading["leaks"] = data.summary.leaks
     note(*data.summary.lines())
     held = data.labels if "label_column" in reading else {}

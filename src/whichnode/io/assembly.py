@@ -211,7 +211,8 @@ class Assembly:
         table, options = nodes.table, self.options
         roles = fixed_roles(nodes, options, self._hints.keep)
         if options.label_column:
-            self.labels = read_labels(table, table.find(options.label_column), options.regression)
+            column = table.find(options.label_column)
+            self.labels = read_labels(table, column, options.regression, self._hints.classes)
         label_like = [coded_cells(table.array(at)) for at, role in roles.items() if role == LABEL_LIKE]
         own = self.labels or by_position(self._archived, self._ids)
         screen = screen_for(self._ids, own, label_like, self._hints, options.regression)

@@ -32,6 +32,7 @@ def read_dataset(
     known: Mapping[Any, Any] | None = None,
     leaks: Sequence[str] = (),
     keep_columns: Sequence[str] = (),
+    classes: Sequence[str] = (),
     **options: Any,
 ) -> Dataset:
     """Read a graph. Any of the three inputs may be left out; with no edges, similar nodes are linked.
@@ -43,9 +44,10 @@ def read_dataset(
         known: {id: label} from elsewhere. It only serves to find the columns that give labels away.
         leaks: The `Summary.leaks` of an earlier reading, to leave out again wherever they still are.
         keep_columns: The names of columns to use although they look like labels or like a drawing.
+        classes: Declared classes, which stay apart in the label column even if they differ only in case.
         options: See `whichnode.io.options.Options`.
     """
-    hints = Hints({} if known is None else dict(known), name_list(leaks), name_list(keep_columns))
+    hints = Hints({} if known is None else dict(known), name_list(leaks), name_list(keep_columns), classes)
     assembly = Assembly(edges, nodes, features, Options(**options), hints)
     graph, summary = assembly.graph(), assembly.summary
     labels = dict(zip(graph.ids.at(assembly.labels), assembly.labels.values(), strict=True))

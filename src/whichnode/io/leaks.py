@@ -11,7 +11,7 @@ from whichnode.errors import InputError
 from whichnode.graph.copies import Known
 from whichnode.graph.leaks import Screen, coded, coded_numbers, held_labels
 from whichnode.io.arrow import as_text, distinct, plain_numbers, positions_in
-from whichnode.io.labels import label_key
+from whichnode.io.labels import tidy_label
 from whichnode.io.numbers import is_gap
 from whichnode.io.table import Column, listed
 
@@ -20,11 +20,12 @@ FEWEST_ANSWERS = 100
 
 
 class Hints(NamedTuple):
-    """What the caller knows beyond the files: `read_dataset`'s `known`, `leaks` and `keep_columns`."""
+    """What the caller knows beyond the files: `read_dataset`'s arguments of these names."""
 
     known: Mapping[Any, Any]
     leaks: Sequence[str]
     keep: Sequence[str]
+    classes: Sequence[str]
 
 
 def screen_for(
@@ -87,7 +88,7 @@ def _known(labels: Mapping[int, Any], size: int, regression: bool, fewest: int =
 
 
 def _class(label: Any) -> str:
-    return label_key(str(label))
+    return tidy_label(str(label))
 
 
 def _padded(values: Array, size: int) -> Array:

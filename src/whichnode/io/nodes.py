@@ -1,6 +1,7 @@
 """A node table: which columns are its ids and its labels."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -74,7 +75,7 @@ def read_nodes(table: Table, id_column: str | None, label_column: str | None, en
     return Nodes(table, at, table.array(at))
 
 
-def read_labels(table: Table, column: int, regression: bool) -> dict[int, Any]:
+def read_labels(table: Table, column: int, regression: bool, classes: Sequence[str]) -> dict[int, Any]:
     """{row: label} for the rows that have one."""
     numbers, values = distinct(table.array(column))
     texts = values.to_pylist()
@@ -84,12 +85,15 @@ def read_labels(table: Table, column: int, regression: bool) -> dict[int, Any]:
         labels = exact_numbers(texts, table.separator, "label", lambda at: table.where(first_rows[at]))
         labels = [label if label == label else None for label in labels]
     else:
-        spell = Spellings()
+        spell, declared = Spellings(classes), Spellings(classes)
         spell.learn(dict(zip(texts, np.bincount(numbers).tolist(), strict=True)))
-        labels = [
-            None if is_gap(text.strip()) and text.casefold() != "none" else spell(text) for text in texts
-        ]
         where = f"Column {table.names[column]!r} of {table.name}"
+        unknown = {text for text in texts if is_gap(text.strip()) and text.casefold() != "none"}
+        try:
+            labels = [None if text in unknown and text not in declared else spell(text) for text in texts]
+        except InputError as error:
+            raise InputError(f"{where}: {error}") from None
+        table.notices += spell.notices(where)
         check_limit("classes", len({*labels} - {None}), where)
         if gaps := [text for text, label in zip(texts, labels, strict=True) if text and label is None]:
             table.notices.append(f"{where}: {listed(gaps)} was read as no label.")

@@ -77,7 +77,7 @@ def update_from_files(
     now = reading | {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
     if "nodes" not in given:
         now["label_column"] = options.get("label_column")
-    data = read_dataset(**sources, known=known, **now)
+    data = read_dataset(**sources, known=known, classes=state.classes.names, **now)
     reading["leaks"] = data.summary.leaks
     graph, bare = data.graph, given == {"edges"} and not data.graph.n_features
     try:
