@@ -7,7 +7,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix
 from whichnode.graph.kinds import Features
-from whichnode.graph.knn import comparable
+from whichnode.graph.scaling import comparable
 
 
 def combined(groups: Collection[Features]) -> Features:
@@ -19,7 +19,7 @@ def combined(groups: Collection[Features]) -> Features:
         return next(iter(groups))
     parts = []
     for matrix, scaled in groups:
-        matrix = matrix if scaled else comparable(matrix)
+        matrix = comparable(matrix, scaled)
         variances = _variances(matrix)
         directions = variances.sum() ** 2 / max((variances**2).sum(), 1e-30)
         parts.append(matrix * np.float32((min(directions, 64) ** 0.75 / max(variances.sum(), 1e-30)) ** 0.5))

@@ -5,6 +5,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse, row_blocks, squared_norms, unit_rows
 from whichnode.errors import InputError
+from whichnode.graph.scaling import comparable
 from whichnode.progress import track
 
 EXACT_ROWS = 5_000
@@ -21,27 +22,10 @@ def knn_graph(features: Matrix, k: int = 10, *, scaled: bool = False) -> Sparse:
     if len(rows) < 2:
         return sp.csr_array((size, size), dtype=np.float32)
     features = features if len(rows) == size else features[rows]
-    found = nearest(_points(features if scaled else comparable(features)), min(k, len(rows) - 1))
+    found = nearest(_points(comparable(features, scaled)), min(k, len(rows) - 1))
     sources, ranks = np.nonzero(found >= 0)
     pairs = rows[sources], rows[found[sources, ranks]]
     return sp.csr_array((np.ones(len(sources), np.float32), pairs), shape=(size, size))
-
-
-def comparable(features: Matrix) -> Matrix:
-    """Features between whose rows distance means something: counts as TF-IDF, unlike columns standardised."""
-    if sp.issparse(features) and features.shape[1] >= 32 and features.data.min(initial=0) >= 0:
-        from sklearn.feature_extraction.text import TfidfTransformer
-
-        features = sp.csr_array(features, copy=True)
-        features.eliminate_zeros()
-        whole = not (features.data % 1).any()
-        return sp.csr_array(TfidfTransformer(sublinear_tf=whole).fit_transform(features))
-    if sp.issparse(features) and features.shape[1] > 4 * WIDTH:
-        return features
-    dense = features.toarray() if sp.issparse(features) else features
-    spread = dense.std(axis=0)
-    unlike = dense.shape[1] < 32 or spread.max() > 10 * np.median(spread)
-    return (dense - dense.mean(axis=0)) / (np.where(spread > 0, spread, 1) if unlike else 1)
 
 
 def nearest(points: Array, k: int) -> Array:

@@ -7,7 +7,7 @@ import numpy as np
 import scipy.sparse as sp
 from scipy.special import ndtri
 
-from whichnode.arrays import Array, Matrix, dense, unit_rows
+from whichnode.arrays import Array, Matrix, dense, sample_of, unit_rows
 from whichnode.fitted import storable
 
 FEW_COLUMNS = 32  # up to so many, columns are measurements in units of their own
@@ -18,6 +18,11 @@ FARTHEST = 5  # standard deviations
 
 class Scaler(Protocol):
     def __call__(self, rows: Matrix) -> Matrix: ...
+
+
+def comparable(rows: Matrix, ready: bool = False) -> Matrix:
+    """The rows, under the scaling that suits a sample of them."""
+    return scaler_for(rows[sample_of(rows.shape[0])], ready)(rows)
 
 
 def scaler_for(sample: Matrix, ready: bool = False) -> Scaler:

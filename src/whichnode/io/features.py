@@ -8,7 +8,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse
-from whichnode.graph.knn import comparable
+from whichnode.graph.scaling import comparable
 
 WIDE = 32
 MOST_CATEGORIES = 2_000
@@ -68,7 +68,7 @@ def combine(blocks: Sequence[Block]) -> tuple[Matrix | None, bool]:
         return blocks[0]
     parts = []
     for matrix, scaled in blocks:
-        matrix = matrix if scaled else comparable(matrix)
+        matrix = comparable(matrix, scaled)
         variances = _variances(matrix)
         directions = variances.sum() ** 2 / max((variances**2).sum(), 1e-30)
         parts.append(matrix * np.float32((min(directions, 64) ** 0.75 / max(variances.sum(), 1e-30)) ** 0.5))

@@ -5,12 +5,12 @@ from collections.abc import Callable
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Matrix, dense, row_blocks, sample_of, unit_rows
+from whichnode.arrays import Array, Matrix, dense, row_blocks, unit_rows
 from whichnode.graph import Graph
 from whichnode.graph.axes import principal_axes
 from whichnode.graph.eigenbasis import regularised_eigenbasis
 from whichnode.graph.operators import normalised_adjacency
-from whichnode.graph.scaling import FEW_COLUMNS, scaler_for
+from whichnode.graph.scaling import FEW_COLUMNS, comparable
 
 EIGENVECTORS = 128
 EMBEDDING_WIDTH = 128
@@ -25,7 +25,7 @@ def inputs(graph: Graph) -> Matrix:
             basis = regularised_eigenbasis(graph, EIGENVECTORS)
             return unit_rows(basis.vectors * ((1 - basis.values).clip(min=0) ** 2).astype(np.float32))
         if graph.n_features <= FEW_COLUMNS:  # measurements, where length matters
-            x = dense(scaler_for(x[sample_of(graph.n_nodes)], graph.scaled)(x))
+            x = dense(comparable(x, graph.scaled))
             x = x - x.mean(axis=0, dtype=float)
             return (x / max(x.std(), 1e-12) / graph.n_features**0.5).astype(np.float32)
         mostly_zero = (x != 0).sum() <= 0.2 * graph.n_nodes * graph.n_features
