@@ -72,7 +72,8 @@ def test_a_rare_class_holds_off_the_stop_until_its_members_are_found():
     graph, groups = planted(1500, classes=50, features=3)
     truth, learner = groups == 0, Learner(graph)
     learner.tell({0: True})
-    while not advice(label(learner, 20, truth)).stop:
+    drawn = audit(learner, 20, truth)
+    while not advice(label(learner, 20, truth), drawn).stop:
         assert len(learner.answers) < 400
     assert np.mean(learner.predict().labels[truth]) >= 0.9
 

@@ -21,7 +21,7 @@ CALIBRATED, UNCALIBRATED = 0.7, 2.5  # the scale of the shift, for the default m
 CREDIBLE = 3.0  # log-odds beyond these were never tested by the picks, so the prior half believes them
 SLOPE_MEAN, SLOPE_SD = 0.9, 0.3
 OPINION = 40  # the audit answers that the model's own view of the classes' shares is worth
-LEAD = 0.005  # a smaller one does not show in the figures
+LEAD = 0.02  # of the baseline's misses; a model that mends fewer is called no better
 _SHIFTS = np.sinh(np.linspace(-3, 3, 301))
 _SLOPES = np.linspace(0, 2, 11)
 _STEPS = np.linspace(-6, 6, 49)  # of the log-odds of the confidence
@@ -51,16 +51,18 @@ def accuracy(evidence: Evidence, audit: Audit) -> tuple[Estimate, Baseline]:
     constant = Trials(truth == commonest, held_out[:, commonest], audit.weights)
     plain = share_right(constant, sampled[:, commonest], size, scale).estimate
     beaten = found.estimate > plain and _wins(commonest, held_out, truth, audit.weights, sampled, scale)
-    return found, Baseline(
-        evidence.classes[commonest], plain, beaten, beaten or found.estimate > plain + LEAD
-    )
+    behind = beaten or found.estimate - plain > LEAD * (1 - plain)
+    return found, Baseline(evidence.classes[commonest], plain, beaten, behind)
 
 
 def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float) -> bool:
     """Whether the model is credibly right more often than the rival class, where it names another."""
 
     def against_rival(odds: Array) -> Array:
-        return np.asarray(odds.max(axis=1) / (odds.max(axis=1) + odds[:, rival]))
+        """Capped, or the prior's doubt of a boast would make the surest model the least credible."""
+        return np.asarray(
+            np.minimum(1 / (1 + odds[:, rival] / odds.max(axis=1)), 1 / (1 + np.exp(-CREDIBLE)))
+        )
 
     disputed, guessed = sampled[sampled.argmax(axis=1) != rival], held_out.argmax(axis=1)
     if not len(disputed):

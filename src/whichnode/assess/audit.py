@@ -19,6 +19,7 @@ LEVEL = 0.9
 FEWEST = 5  # with fewer audit answers, a figure would be little but the model's opinion of itself
 # Audit answers train the model that scores the others, and steer later picks, so each counts for less.
 INDEPENDENCE = 0.8
+UNEQUAL = 0.8  # and for less again if some nodes came later, since those may be of another kind
 FOLDS = 10  # a fold holds out at most one in so many of all answers
 
 
@@ -115,4 +116,4 @@ def _weights(drawn: Array, population: Array) -> Array:
         return np.ones(len(drawn))
     shares = 1 / drawn / (1 / drawn).sum()
     by_design = len(drawn) / (population.mean() * (1 / population).mean())
-    return np.asarray(shares * min(1 / (shares @ shares), by_design))
+    return np.asarray(shares * min(1 / (shares @ shares), by_design) * (UNEQUAL if np.ptp(population) else 1))

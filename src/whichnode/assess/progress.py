@@ -11,7 +11,8 @@ from whichnode.assess.evidence import SMALL_SAMPLE, Evidence
 HORIZON = 20  # labels
 DECAY = 0.5  # the error that more labels can remove falls as their number to this power
 
-RARE = 0.07  # of an even share of the nodes; so few hardly move the accuracy, and are watched apart
+# With c classes, one with under RARE / c² of the nodes hardly moves the accuracy, and is watched apart.
+RARE = 0.5
 FEWEST_A_CLASS = 5
 # The part of a class's F1 that the later picks must have brought for it to be still being learnt.
 RISING, RISING_IF_RARE = 0.75, 0.05
@@ -55,7 +56,7 @@ def in_classes(evidence: Evidence) -> Progress:
     given_then, hits_then = tally(answered_then, then, right_then)
     # F1 counts only the members found so far: the probabilities say little of the rest.
     rise = 1 - (hits_then / (hits + given_then)) / (hits / (hits + given))
-    rare = given < RARE * given.mean()
+    rare = given / given.sum() < RARE / labels.n_classes**2
     few = np.bincount(labels.values) < FEWEST_A_CLASS
     learning = np.flatnonzero(np.where(rare, (rise > RISING_IF_RARE) | few, rise > RISING))
     gain = _carried_on(float((right_now - right_then).mean()), evidence)

@@ -84,10 +84,10 @@ def _accuracy_lines(facts: dict[str, Any]) -> list[str]:
 
 
 def _error_lines(facts: dict[str, Any]) -> list[str]:
-    estimate, low, high = (f"{facts['error'][name]:.4g}" for name in ("estimate", "low", "high"))
+    estimate, low, high = (_amount(facts["error"][name]) for name in ("estimate", "low", "high"))
     return [
         f"{estimate} on average on {_nodes(facts)} ({low} to {high}, {_interval(facts)})",
-        f"{facts['baseline']['error']:.4g} by always answering {_shown(facts['baseline']['label'])}",
+        f"{_amount(facts['baseline']['error'])} by always answering {_shown(facts['baseline']['label'])}",
     ]
 
 
@@ -97,6 +97,10 @@ def _nodes(facts: dict[str, Any]) -> str:
 
 def _interval(facts: dict[str, Any]) -> str:
     return f"a 90% interval from {counted(facts['audited'], 'audit answer')}"
+
+
+def _amount(value: float) -> str:
+    return f"{value:,.0f}" if 1e3 <= value < 1e15 else f"{value:.4g}"
 
 
 def _shown(label: Any) -> str:
