@@ -1,6 +1,8 @@
 """The formats, held to Label Studio's own validator and converter."""
 
 import json
+import re
+from xml.etree import ElementTree
 
 import pytest
 from label_studio_sdk.converter import Converter
@@ -12,7 +14,7 @@ from whichnode.io import labelstudio
 from whichnode.io.answers import read_answers
 
 IDS = ["007", "b", "c", "d", "e"]
-CLASSES = ["shop", 'R&D <"lab">']
+CLASSES = ["shop", 'R&D <"lab">', "under $50"]
 
 
 def graph():
@@ -44,7 +46,7 @@ def export(*annotations):
     ]
 
 
-SHOP, LAB = (result("label", "choices", choices=[name]) for name in CLASSES)
+SHOP, LAB = (result("label", "choices", choices=[name]) for name in CLASSES[:2])
 EXPORT = export(
     [note(1, 2, LAB, day=2), note(2, 2, SHOP, day=1), note(3, 5, SHOP)],
     [note(4, 2, SHOP, cancelled=True)],
@@ -88,16 +90,95 @@ def test_the_full_export_gives_each_persons_newest_answer_and_the_skips(write):
     assert read_answers(path).open == 2
 
 
-@pytest.mark.parametrize("form", ["JSON_MIN", "CSV", "TSV"])
-def test_the_flat_exports_that_label_studio_makes(write, tmp_path, form):
-    converter = Converter(labelstudio.configuration(CLASSES), project_dir=None, download_resources=False)
-    converter.convert(
-        str(write("export.json", json.dumps(EXPORT))), str(tmp_path / "out"), form, is_dir=False
-    )
-    assert found(next((tmp_path / "out").iterdir())) == ANSWERED
+CONTROLS = {
+    "Choices": ["label", "topic", "mood"],
+    "TextArea": ["new_class", "remark"],
+    "Taxonomy": ["tree"],
+    "Rating": ["stars"],
+    "Number": ["price"],
+}
+FORMS = ["JSON", "JSON_MIN", "CSV", "TSV"]
+BOT, GLAD = result("topic", "choices", choices=["bot"]), result("mood", "choices", choices=["glad"])
+AGENCY, REMARK = result("new_class", "textarea", text=["agency"]), result("remark", "textarea", text=["hm"])
+STARS = result("stars", "rating", rating=4)
 
 
-def test_old_exports_emails_numbers_and_renamed_controls(write):
+@pytest.fixture(params=FORMS)
+def exported(request, write, tmp_path):
+    """The file that Label Studio's converter makes of these tasks, in each format."""
+    tags = [f'<{tag} name="{name}" toName="text"/>' for tag, names in CONTROLS.items() for name in names]
+    configuration = f'<View><Text name="text" value="$text"/>{"".join(tags)}</View>'
+
+    def exported(tasks):
+        converter = Converter(configuration, project_dir=None, download_resources=False)
+        whole = write("export.json", json.dumps(tasks))
+        converter.convert(str(whole), str(tmp_path / "out"), request.param, is_dir=False)
+        return next((tmp_path / "out").iterdir())
+
+    return exported
+
+
+def annotated(*results):
+    """One annotation a node."""
+    return export(*([note(at, 2, *each)] for at, each in enumerate(results, 1)))
+
+
+def branch(*path):
+    return result("tree", "taxonomy", taxonomy=[list(path)])
+
+
+def test_every_format_gives_the_same_answers(exported):
+    assert found(exported(EXPORT)) - {("b", None, "Label Studio user 2")} == ANSWERED
+
+
+@pytest.mark.parametrize(
+    ("results", "options", "labels", "named"),
+    [
+        ([[BOT]], {}, ["bot"], "topic"),
+        ([[BOT, GLAD], [GLAD]], {"classes": ["Bot"]}, ["Bot"], "topic.*mood"),
+        ([[BOT], [BOT, AGENCY]], {"classes": ["bot"]}, ["bot", "agency"], "topic"),
+        ([[SHOP, GLAD], [GLAD], [REMARK, STARS]], {}, ["shop"], "2 annotations.*mood.*remark"),
+        ([[AGENCY], [GLAD]], {}, ["agency"], "1 annotation.*mood"),
+        ([[SHOP, GLAD]], {"label_column": "mood"}, ["glad"], "^$"),
+        ([[STARS]], {}, ["4"], "stars"),
+        ([[STARS]], {"regression": True}, [4.0], "stars"),
+        ([[result("price", "number", number=0)]], {"regression": True}, [0.0], "price"),
+        ([[branch("a", "other")], [branch("b", "other")]], {}, ["a / other", "b / other"], "tree"),
+        ([[branch("retail", "shop")], [branch("bot")]], {"classes": CLASSES}, ["shop", "bot"], "tree"),
+        ([[branch("a", "b")]], {"classes": ["b", "a / b"]}, ["a / b"], "tree"),
+    ],
+)
+def test_other_controls_are_read_where_one_fits(exported, results, options, labels, named):
+    answers = read_answers(exported(annotated(*results)), IDS, **options)
+    assert [(answer.node, answer.label) for answer in answers] == list(zip(IDS, labels, strict=False))
+    assert answers.open == len(results) - len(labels)
+    assert re.search(named, " ".join(answers.notices))
+
+
+@pytest.mark.parametrize(
+    ("results", "options", "message"),
+    [
+        ([[GLAD]], {"classes": CLASSES}, "only in 'mood'.*--label-column"),
+        ([[STARS]], {"classes": CLASSES}, "only in 'stars'.*--label-column"),
+        ([[result("stars", "labels", start=0, end=2, text="na", labels=["x"])]], {}, "only in 'stars'"),
+        ([[BOT, GLAD]], {}, "only in '(topic', 'mood|mood', 'topic)'"),
+        ([[BOT]], {"label_column": "tpoic"}, "'tpoic'.*filled in: 'topic'"),
+        ([[result("label", "choices", choices=CLASSES)]], {}, "'007' has several choices"),
+        ([[result("tree", "taxonomy", taxonomy=[["a"], ["b"]])]], {}, "'007' has several choices"),
+    ],
+)
+def test_other_controls_are_named_where_none_or_several_fit(exported, results, options, message):
+    with pytest.raises(InputError, match=message):
+        read_answers(exported(annotated(*results)), IDS, **options)
+
+
+def test_a_dollar_sign_is_never_in_a_choices_value():
+    *plain, priced = ElementTree.fromstring(labelstudio.configuration(["true", "<b> $5"])).iter("Choice")
+    assert [choice.attrib for choice in plain] == [{"value": "true"}]
+    assert priced.attrib == {"value": "<b> ＄5", "alias": "<b> $5", "html": "&lt;b&gt; $5"}
+
+
+def test_old_exports_and_emails(write):
     old = [
         {
             "data": {"node_id": "b"},
@@ -105,18 +186,11 @@ def test_old_exports_emails_numbers_and_renamed_controls(write):
         }
     ]
     assert found(write("e.json", json.dumps(old))) == {("b", None, "a@example.org")}
-    numbers = export([note(1, 2, result("label", "number", number=0))])
-    assert found(write("e.json", json.dumps(numbers)), regression=True) == {
-        ("007", 0.0, "Label Studio user 2")
-    }
-    renamed = export([note(1, 2, result("topic", "choices", choices=["bot"]))])
-    assert found(write("e.json", json.dumps(renamed))) == {("007", "bot", "Label Studio user 2")}
 
 
 @pytest.mark.parametrize(
     ("tasks", "message"),
     [
-        (export([note(1, 2, result("label", "choices", choices=CLASSES))]), "task 1 has several choices"),
         ([{"data": {"text": "x"}}], "task 1 has no node_id"),
         ([{"data": {"node_id": "b"}, "annotations": [3]}], "cannot be read"),
     ],

@@ -4,19 +4,20 @@ from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, INDEX, first_named, name_key
-from whichnode.io import labelstudio
 from whichnode.io.changed_ids import IdCheck
 from whichnode.io.files import File, is_location
 from whichnode.io.folded import unfolded_file, unfolded_rows
 from whichnode.io.labels import Spellings, label_key
+from whichnode.io.labelstudio.exports import Export, is_export, is_flat
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import exact_numbers, is_gap
 from whichnode.io.sheets import unguard
-from whichnode.io.sources import JSON, read_table
+from whichnode.io.sources import JSON, cell_text, read_table
 from whichnode.io.table import Table, counted, listed
 
 SKIPS = ("?", "skip")
@@ -70,7 +71,8 @@ def read_answers(
         regression: Whether labels are numbers.
         own_columns: The names of the nodes' columns, which a sheet may hold beside the answers.
     """
-    table = _table(File(source, encoding) if is_location(source) else source, sheet)
+    spell = Spellings(classes)
+    table = _table(File(source, encoding) if is_location(source) else source, sheet, spell, label_column)
     if table.header == "doubtful" and ids is not None and table.names[0] in ids:
         table = table.headerless()
     if not table.names:
@@ -78,7 +80,6 @@ def read_answers(
     id_at, label_at = _columns(table, id_column, label_column, ids or ())
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
-    spell = Spellings(classes)
     skipped = _skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
     _refuse_predictions(table, given, own_columns)
@@ -122,12 +123,29 @@ def _refuse_predictions(table: Table, answered: Collection[int], own_columns: It
         )
 
 
-def _table(source: Any, sheet: str | None) -> Table:
-    if isinstance(source, File):
-        special = labelstudio.full_export(source) if source.format in JSON else unfolded_file(source)
-        if special is not None:
-            return special
-    return unfolded_rows(labelstudio.flat_export(read_table(source, ANSWER_HEADER, sheet=sheet)))
+def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None) -> Table:
+    if isinstance(source, File) and source.format in JSON:
+        values = (value if isinstance(value, list) else [value] for _, value in source.json_values())
+        if is_export(records := list(chain.from_iterable(values))):
+            return _annotated(Export(source.name, records, classes, label_column))
+    elif isinstance(source, File) and (unfolded := unfolded_file(source)) is not None:
+        return unfolded
+    table = read_table(source, ANSWER_HEADER, sheet=sheet)
+    if not is_flat(table.names):
+        return unfolded_rows(table)
+    rows = zip(*map(table.texts, range(len(table.names))), strict=True)
+    records = [dict(zip(table.names, row, strict=True)) for row in rows]
+    return _annotated(Export(table.name, records, classes, label_column))
+
+
+def _annotated(export: Export) -> Table:
+    notes = export.annotations
+    rows = [(note.node, export.answer(note), note.skipped, note.who) for note in notes]
+    columns = [[cell_text(row[at]) for row in rows] for at in range(4)]
+    names = ["node_id", export.named or "label", "skipped", "who"]
+    return Table(
+        export.name, names, columns, lambda row: notes[row].record + 1, "record", notices=export.notices()
+    )
 
 
 def _columns(
