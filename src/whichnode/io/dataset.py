@@ -10,6 +10,7 @@ from whichnode.graph import Graph
 from whichnode.io.assembly import Assembly
 from whichnode.io.leaks import Hints
 from whichnode.io.options import Options, name_list
+from whichnode.io.relational import read_schema
 from whichnode.io.summary import Summary
 from whichnode.notices import notify
 
@@ -64,6 +65,8 @@ def read_dataset(
 
 def read_graph(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Graph:
     """The graph of `read_dataset`, which takes the same arguments. Each notice is a `Notice` warning."""
+    if "schema" in options:
+        return read_schema(options["schema"])
     dataset = read_dataset(edges, nodes, features=features, **options)
     for notice in dict.fromkeys(dataset.summary.notices):
         notify(notice)

@@ -1,0 +1,1 @@
+"""The schema, and how it is inferred and kept."""
