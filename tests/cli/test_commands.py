@@ -218,3 +218,14 @@ def test_sorting_a_sheet_changes_nothing(run, shop):
         Path("b.csv").write_text("id,label\n" + "".join(f"{node},{shop[node]}\n" for node in order))
         run(f"tell {project} b.csv")
     assert run("predict shop").out == run("predict twin").out
+
+
+def test_limit_takes_a_list_of_ids_or_a_columns_value(run, shop):
+    Path("ids.txt").write_text("P0001\nP0002\nP0003\n")
+    assert "3 of the 600" in run("limit shop ids.txt").err
+    assert sorted(run("ask shop").ids) == ["P0001", "P0002", "P0003"] and "3 nodes" in run("status shop").out
+    (row,) = run("ask shop -n 1").rows
+    run(f"limit shop --where price={row['price']}")
+    assert {each["price"] for each in run("ask shop").rows} == {row["price"]}
+    assert "600 of the 600" in run("limit shop --all").err
+    run("limit shop", fails=True)

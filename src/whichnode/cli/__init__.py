@@ -31,6 +31,7 @@ COMMANDS = {
     "confirm": "revising:confirm",
     "undo": "revising:undo",
     "classes": "revising:classes",
+    "limit": "revising:limit",
     "release": "labelling:release",
     "update": "building:update",
     "conflicts": "reports:conflicts",

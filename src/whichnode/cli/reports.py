@@ -89,9 +89,13 @@ def conflicts(folder: Folder, output: Output = None) -> None:
     note(counted(len(disputes), "conflict") + (". `whichnode correct` settles one." if disputes else "."))
 
 
-def _progress(facts: dict[str, Any]) -> dict[str, str]:
+def _progress(facts: dict[str, Any]) -> dict[str, Any]:
     return {
         "Graph": ", ".join(counted(facts[f"{noun}s"], noun) for noun in ("node", "edge", "feature")),
+        "Kinds": len(facts["kinds"]) > 1
+        and some([f"{name} {n:,}" for name, n in facts["kinds"].items()], 20),
+        "Limit": facts["candidates"] < facts["nodes"]
+        and f"questions are about {counted(facts['candidates'], 'node')}",
         "Method": ", ".join(filter(None, (facts["task"], facts["strategy"], facts["model"]))),
         "Labelled": f"{facts['labelled']:,} of {facts['nodes']:,}",
         "Classes": some([f"{name} {count:,}" for name, count in facts["classes"].items()], 50),

@@ -1,10 +1,12 @@
-"""Second thoughts: skip, restore, correct, undo and classes."""
+"""Second thoughts: skip, restore, correct, confirm, undo, classes and limit."""
 
+from collections import defaultdict
 from typing import Annotated
 
 import typer
 
 from whichnode.cli.common import Folder, Who, note, report, some, warn
+from whichnode.io.answers import read_ids
 from whichnode.io.sheets import write_sheet
 from whichnode.io.table import counted
 from whichnode.project import Event, Project
@@ -79,6 +81,26 @@ def classes(
     elif merge:
         project.merge_classes(*merge, who=who)
     write_sheet(["class", "labelled"], project.class_counts().items())
+
+
+def limit(
+    folder: Folder,
+    file: Annotated[str | None, typer.Argument(metavar="[FILE]", help="A table or a list of ids.")] = None,
+    where: Annotated[
+        list[str] | None, typer.Option(metavar="COLUMN=VALUE", help="Only such nodes; may be repeated.")
+    ] = None,
+    lift: Annotated[bool, typer.Option("--all", help="Ask about all nodes again.")] = False,
+    who: Who = None,
+) -> None:
+    """Ask and audit only some of the nodes. All are still predicted."""
+    if lift == bool(file or where) or not all("=" in each for each in where or ()):
+        raise typer.BadParameter("Give a file of ids or --where COLUMN=VALUE, or else --all.")
+    project, values = Project(folder), defaultdict(list)
+    for column, value in (each.split("=", 1) for each in where or ()):
+        values[column].append(value)
+    project.limit(read_ids(file, project.graph.ids) if file else None, where=values, who=who)
+    facts = project.status()
+    note(f"Questions will be about {facts['candidates']:,} of the {counted(facts['nodes'], 'node')}.")
 
 
 def _described(event: Event) -> str:

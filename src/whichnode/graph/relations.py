@@ -54,6 +54,11 @@ class Relation:
     def kinds(self) -> tuple[str, str]:
         return self.source, self.target
 
+    @property
+    def amounts(self) -> list[str]:
+        """The names of the `values` that are no times."""
+        return [name for name in self.values if name not in self.times]
+
     def matrix(self, sizes: Mapping[str, int], side: int = 0) -> Sparse:
         """From the kind at this side (0 is the source) to the other. Within one kind it is symmetric.
 

@@ -228,3 +228,13 @@ def known_labels(source: Any, classes: Iterable[str], regression: bool) -> dict[
     except InputError:
         return {}
     return {row.node: row.label for row in rows if not row.skipped}
+
+
+def read_ids(source: Any, ids: Collection[str]) -> list[str]:
+    """The ids in a table's id column, or in its first one."""
+    table = read_table(source, ANSWER_HEADER)
+    if table.header != "none" and table.names[0] in ids:
+        table = table.headerless()
+    written = table.texts(first_named(table.names, ID) or 0)
+    check = IdCheck(ids, (), written)
+    return [check.node(node, partial(table.where, row)) for row, node in enumerate(written) if node]

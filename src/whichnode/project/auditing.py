@@ -2,6 +2,7 @@
 
 import json
 import time
+from itertools import compress
 
 import numpy as np
 
@@ -9,6 +10,7 @@ from whichnode.arrays import Array
 from whichnode.assess.audit import FEWEST
 from whichnode.graph import Graph
 from whichnode.project.asking import check_request, lasting, live
+from whichnode.project.candidates import allowed
 from whichnode.project.folder import open_graph
 from whichnode.project.ledger import Ledger, guesses
 from whichnode.project.log import Event, StorageError
@@ -49,17 +51,24 @@ def audit(ledger: Ledger, n: int, who: str, hours: float) -> list[str]:
 def population(state: State, graph: Graph) -> Pool:
     """What an audit draws from. Skipped and reserved nodes are in it, or the sample would not be fair."""
     closed = {graph.ids.find(node) for node in [*state.votes, *state.drawn]}
-    return Pool(graph.n_nodes, None, np.array(sorted(at for at in closed if at is not None), np.int64))
+    mask = allowed(graph, state.limit)
+    return Pool(
+        graph.n_nodes,
+        None if mask is None else np.flatnonzero(mask),
+        np.array(sorted(at for at in closed if at is not None), np.int64),
+    )
 
 
 def unanswered_draws(state: State, graph: Graph) -> list[str]:
     """Drawn nodes still to be answered, in the order drawn. A skip from before the draw does not count."""
+    mask = allowed(graph, state.limit)
     return [
         node
         for node, draw in state.drawn.items()
         if node not in state.votes
         and all(skip.id < draw.id for skip in state.skips.get(node, {}).values())
-        and node in graph.ids
+        and (at := graph.ids.find(node)) is not None
+        and (mask is None or mask[at])
     ]
 
 
@@ -88,16 +97,16 @@ def chances(ledger: Ledger, state: State) -> Array | None:
     counts = {audit.id: len(answered.intersection(audit.nodes)) for audit in state.audits}
     audits = [audit for audit in state.audits if counts[audit.id]]
     reopened = _reopened(state, graph, [audit.id for audit in audits])
-    if not reopened and all(audit.graph == state.settings["graph"] for audit in audits):
+    frames = [(audit.graph, audit.limit) for audit in audits]
+    if not reopened and set(frames) <= {(state.settings["graph"], state.limit)}:
         return None
     gains = np.array([(counts[audit.id] / audit.population, counts[audit.id]) for audit in audits])
-    versions = np.array([audit.graph for audit in audits])
-    present = {version: _present(ledger, state, version) for version in sorted({*versions.tolist()})}
+    drawable = {frame: _drawable(ledger, state, *frame) for frame in dict.fromkeys(frames)}
     totals = np.zeros((graph.n_nodes, 2))  # the chance, and the answers behind it
-    for version, there in present.items():
-        totals[there] += gains[versions == version].sum(axis=0)
+    for frame, there in drawable.items():
+        totals[there] += gains[[each == frame for each in frames]].sum(axis=0)
     for position, missed in reopened.items():
-        totals[position] -= gains[missed & [present[version][position] for version in versions]].sum(axis=0)
+        totals[position] -= gains[missed & [drawable[frame][position] for frame in frames]].sum(axis=0)
     return np.where(totals[:, 1] >= FEWEST, totals[:, 0], 0)
 
 
@@ -112,17 +121,20 @@ def _reopened(state: State, graph: Graph, moments: list[int]) -> dict[int, Array
     return found
 
 
-def _present(ledger: Ledger, state: State, version: str) -> Array:
-    """Whether each of today's nodes was in that version of the graph. If it is gone, nobody can tell."""
+def _drawable(ledger: Ledger, state: State, version: str, limit: Event | None) -> Array:
+    """Whether each of today's nodes was a candidate in that graph. If the graph is gone, none counts."""
     graph = ledger.graph(state)
     if version == state.settings["graph"]:
-        return np.ones(graph.n_nodes, bool)
+        mask = allowed(graph, limit)
+        return np.ones(graph.n_nodes, bool) if mask is None else mask
 
     def compare() -> dict[str, Array]:
-        earlier = set(open_graph(ledger.folder, state.graphs[version].details).ids)
-        return {"nodes": np.fromiter((node in earlier for node in graph.ids), bool, graph.n_nodes)}
+        earlier = open_graph(ledger.folder, state.graphs[version].details)
+        mask = allowed(earlier, limit)
+        candidates = set(earlier.ids if mask is None else compress(earlier.ids, mask))
+        return {"nodes": np.fromiter((node in candidates for node in graph.ids), bool, graph.n_nodes)}
 
     try:
-        return graph.cache.arrays(f"present-in-{version}", compare)["nodes"]
+        return graph.cache.arrays(f"drawable-{version}-{limit and limit.id}", compare)["nodes"]
     except StorageError:
         return np.zeros(graph.n_nodes, bool)

@@ -10,6 +10,7 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.graph.surroundings import edges_of
 from whichnode.learner import Learner
 from whichnode.project import folder as files
 from whichnode.project.exchange import tell_file
@@ -56,3 +57,4 @@ def warm(graph: Graph, settings: dict[str, Any]) -> None:
     learner.tell({node: number for number, node in enumerate(nodes)})
     learner.ask(1)
     learner.predict(nodes)
+    edges_of(graph, 0)

@@ -8,6 +8,7 @@ from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.graph.surroundings import edges_of
 from whichnode.io import sheets
 from whichnode.io.files import File, Location, is_location
 from whichnode.io.table import counted, listed
@@ -63,9 +64,17 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
     return receipt
 
 
+def sheet_rows(graph: Graph, nodes: list[str]) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of a batch: id, an empty label, the readable columns, and one for each relation."""
+    header, rows = sheets.batch_rows(graph, nodes)
+    for row, position in zip(rows, graph.ids.positions(nodes).tolist(), strict=True):
+        row += [edges.in_words() for edges in edges_of(graph, position)]
+    return header + [edges.title for edges in edges_of(graph, 0)], rows
+
+
 def write_batch(ledger: Ledger, nodes: list[str], path: Location | None) -> list[str]:
     with ledger.reading() as state:
-        rows = sheets.batch_rows(ledger.graph(state), nodes)
+        rows = sheet_rows(ledger.graph(state), nodes)
     with room_for(ledger, path) as notices:
         if path is not None and Path(path).suffix.lower() == ".json":
             return notices + _write_tasks(ledger, nodes, path)

@@ -12,6 +12,7 @@ from whichnode.graph import Graph
 from whichnode.io.labels import tidy_label
 from whichnode.learner import Learner
 from whichnode.project.actions import Action, Repeated
+from whichnode.project.candidates import allowed
 from whichnode.project.classes import key
 from whichnode.project.folder import open_graph
 from whichnode.project.log import Event, Log
@@ -80,7 +81,7 @@ class Ledger:
 
 def learner_for(graph: Graph, state: State) -> Learner:
     options = {name: state.settings[name] for name in METHOD}
-    learner = Learner(graph, classes=state.classes.names, **options)
+    learner = Learner(graph, classes=state.classes.names, candidates=allowed(graph, state.limit), **options)
     find = graph.ids.find
     labels = {node: label for node, label in state.labels.items() if find(node) is not None}
     answers = {node: label for node, label in labels.items() if label is not None}

@@ -25,6 +25,7 @@ from whichnode.project import (
     updating,
 )
 from whichnode.project.actions import Action
+from whichnode.project.candidates import allowed, rule
 from whichnode.project.classes import Class
 from whichnode.project.folder import log_file
 from whichnode.project.hands import AUDIT_SHARE, Hands
@@ -60,6 +61,7 @@ class Project:
         labels: Mapping[Any, Any] | None = None,
         labels_file: Any = None,
         classes: Iterable[Any] = (),
+        candidates: Iterable[Id] | None = None,
         strategy: str = "doctor-plus",
         model: str | None = None,
         task: Task = "classification",
@@ -80,9 +82,13 @@ class Project:
             "reading": dict(reading or {}),
         }
         person, held = checked_name(who, "person"), {} if labels is None else labels
+        if candidates is not None:
+            candidates = _texts(rule(graph, candidates, None)["nodes"])
         opening = building.create(Path(folder), graph, settings, _texts(classes), held, labels_file, person)
         project = cls(folder)
         project.opening = opening
+        if candidates is not None:
+            project.limit(candidates, who=person)
         return project
 
     @staticmethod
@@ -131,6 +137,21 @@ class Project:
     def hands(self, audit_share: float = AUDIT_SHARE) -> Hands:
         """Small batches that are topped up as people answer, with this share of audit nodes."""
         return Hands(self._ledger, audit_share)
+
+    def limit(
+        self,
+        nodes: Iterable[Id] | None = None,
+        *,
+        where: Mapping[str, Any] | None = None,
+        who: str | None = None,
+    ) -> None:
+        """Ask and audit only these nodes, or those whose columns have these values. With neither, all again.
+
+        `where` is {column: a value or several}, and also holds for the nodes of later updates.
+        """
+        revising.limit(
+            self._ledger, None if nodes is None else _texts(nodes), where, self._ledger.person(who)
+        )
 
     def release(self, *, who: str | None = None) -> int:
         """Give back the batch that this person holds. Returns its size."""
@@ -392,11 +413,13 @@ class Project:
         """Where the project stands, as plain values; docs/commands.md lists them."""
         with self._ledger.reading() as state:
             graph = self._ledger.graph(state)
-            labelled = self.count_labelled()
+            labelled, mask = self.count_labelled(), allowed(graph, state.limit)
             status = {
                 "nodes": graph.n_nodes,
                 "edges": graph.n_edges,
                 "features": graph.n_features,
+                "kinds": {name: len(kind) for name, kind in graph.kinds.items()},
+                "candidates": graph.n_nodes if mask is None else int(mask.sum()),
                 "labelled": labelled,
                 "skipped": sum(node in graph.ids for node in state.skipped()),
                 "conflicts": sum(map(state.disputed, state.votes)),

@@ -1,9 +1,11 @@
-"""Second thoughts on labels and classes: confirming, adding, renaming and merging."""
+"""Second thoughts: confirming labels, limiting the questions, and adding, renaming and merging classes."""
 
 import json
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from typing import Any
 
 from whichnode.errors import InputError
+from whichnode.project import candidates
 from whichnode.project.actions import Action, Stale
 from whichnode.project.classes import key
 from whichnode.project.ledger import Ledger, checked_name
@@ -22,6 +24,13 @@ def confirm(ledger: Ledger, nodes: Iterable[str], who: str, action: Action | Non
                 raise InputError(f"{node!r} has no label to confirm. Answer it, or settle its tie.")
             if not state.confirmed(node):
                 events.append(Event("confirm", who, node, str(label)))
+
+
+def limit(ledger: Ledger, nodes: Iterable[str] | None, where: Mapping[str, Any] | None, who: str) -> None:
+    with ledger.writing() as (state, events):
+        detail = json.dumps(candidates.rule(ledger.graph(state), nodes, where))
+        if detail != (state.limit.detail if state.limit else "{}"):
+            events.append(Event("limit", who, detail=detail))
 
 
 def add_classes(ledger: Ledger, names: Iterable[str], who: str, reason: str | None = None) -> Receipt:

@@ -36,7 +36,7 @@ class Audit:
     Attributes:
         id: Its event. `Project.learner(before=id)` knows just the answers that came before the draw.
         population: How many nodes it was drawn from; `Project.population` lists them.
-        graph: The version of the graph at the time.
+        graph: The version of the graph at the time, and `limit` the event that limited the questions then.
         draws: The nodes in the order drawn, each with the prediction and confidence of that moment.
     """
 
@@ -44,6 +44,7 @@ class Audit:
     at: str
     population: int
     graph: str
+    limit: Event | None
     draws: list[Event] = field(default_factory=list)
 
     @property
@@ -82,6 +83,7 @@ class State:
         self.audits: list[Audit] = []
         self.graphs: dict[str, Event] = {}
         self.actions: dict[str, list[Event]] = {}
+        self._limits: list[Event] = []
         self.revision = 0
         self.regression = False
         self._values: dict[int, Any] = {}  # of each answer: a number, or a class's identity
@@ -107,6 +109,11 @@ class State:
                 node: self._majority(node) for node in sorted(self.votes, key=self._since.__getitem__)
             }
         return self._labels
+
+    @property
+    def limit(self) -> Event | None:
+        """The event that says which nodes may be asked about."""
+        return next((event for event in reversed(self._limits) if event.id not in self.undone), None)
 
     def label(self, event: Event) -> Any:
         """What an answer means today; None for a skip."""
@@ -185,6 +192,9 @@ class State:
             self._labels = None
         elif kind in ("init", "update"):
             self.graphs[event.details["graph"]] = event
+        elif kind == "limit":
+            self._limits.append(event)
+            self.reserved.clear()
         elif event.label is not None and kind in (*REMARKS, "add"):
             self._values[event.id] = float(event.label) if self.regression else self.classes.register(event)
 
@@ -229,7 +239,9 @@ class State:
             self.reserved = {node: ask for node, ask in self.reserved.items() if ask.who != event.who}
             self.batches.pop(event.who, None)
         elif event.kind == "audit":
-            self.audits.append(Audit(event.id, event.at, event.details["population"], self.settings["graph"]))
+            self.audits.append(
+                Audit(event.id, event.at, event.details["population"], self.settings["graph"], self.limit)
+            )
         elif event.kind == "draw":
             self.audits[-1].draws.append(event)
             self.drawn[node] = event

@@ -12,6 +12,7 @@ from whichnode.graph import Graph
 from whichnode.io.table import counted
 from whichnode.project import folder as files
 from whichnode.project.building import warm
+from whichnode.project.candidates import allowed
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Event, StorageError, storing
 from whichnode.project.spelling import Speller
@@ -29,7 +30,9 @@ def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dic
                 _imports(state, labels, who)  # a bad label is refused before the slow work
             graph.ids.positions(labels)
             stored = files.store_graph(ledger.folder, graph)
-            warm(files.open_graph(ledger.folder, stored), settings)
+            opened = files.open_graph(ledger.folder, stored)
+            allowed(opened, state.limit)
+            warm(opened, settings)
             with ledger.writing() as (state, events):
                 events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
                 events += _imports(state, labels, who)

@@ -74,8 +74,7 @@ def _of_relations(bench: Bench) -> Iterator[View]:
     with_values = sum(bool(relation.values) for relation in relations)
     for relation in relations:
         yield Summaries(bench, relation, 2 / with_values if relation.values else 0.002)
-        amounts = [name for name in relation.values if name not in relation.times]
-        yield from (Ratings(relation, name) for name in amounts[:MOST_RATINGS])
+        yield from (Ratings(relation, name) for name in relation.amounts[:MOST_RATINGS])
         if relation.is_inner and relation.directed and bench.links.nnz:
             yield from (Direction(bench, relation, side, 1 / len(relations)) for side in relation.sides(kind))
 

@@ -6,10 +6,10 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
+from whichnode.graph.surroundings import caption
 from whichnode.learner import Learner
 from whichnode.models.bayes import BayesFit
 from whichnode.project import Project, trust
-from whichnode.web.cards import caption
 
 POINTS, LINKS, AXES = 1_000, 2_000, 30
 
@@ -22,7 +22,7 @@ def atlas(project: Project) -> dict[str, Any]:
     points = [
         {
             "node": node,
-            "caption": caption(graph, position)[:80],
+            "caption": caption(graph.kind, position)[:80],
             "x": x,
             "y": y,
             "label": None if source == "none" or (node in hidden and source != "human") else label,

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.graph import Graph
+from whichnode.graph.surroundings import COLUMNS, Edges, caption, edges_of, number, sharing, shortened
 from whichnode.project import Project, trust
 
 NEIGHBOURS, BEYOND = 10, 2
-COLUMNS, CELL, CAPTION = 60, 20_000, 160
+EDGES, CELL = 8, 20_000
 
 
 class Cards:
@@ -39,7 +39,7 @@ class Cards:
         if prediction := explanation["prediction"]:
             prediction["class_id"] = self.class_id(prediction["label"])
         cells = [(name, text[position]) for name, text in graph.columns.items()][:COLUMNS]
-        columns = cells if whole else [(name, _cut(text, CELL)) for name, text in cells]
+        columns = cells if whole else [(name, shortened(text, CELL)) for name, text in cells]
         # Neighbours' labels would sway an audit answer toward the model's guess.
         answered = self._answered[:0] if explanation["audit"] else self._answered
         return {
@@ -50,6 +50,7 @@ class Cards:
             "cut": columns != cells,
             "answers": self.answers(node),
             "neighbourhood": self._neighbourhood(position, answered),
+            "relations": [self._group(edges, position, answered) for edges in edges_of(graph, position)],
         }
 
     def class_id(self, label: Any) -> int | None:
@@ -66,7 +67,31 @@ class Cards:
         position = self._graph.ids.find(node)
         if position is None:
             return {"node": node, "caption": "No longer in the graph", "picture": None}
-        return {"node": node, "caption": caption(self._graph, position), "picture": self._pixels(position)}
+        return {
+            "node": node,
+            "caption": caption(self._graph.kind, position),
+            "picture": self._pixels(position),
+        }
+
+    def _group(self, edges: Edges, position: int, visible: Array) -> dict[str, Any]:
+        def row(partner: int, details: dict[str, str]) -> dict[str, Any]:
+            own_kind = edges.kind is self._graph.kind
+            near = np.array([partner]) if own_kind else sharing(self._graph, edges, partner)
+            labels = [self._known[at] for at in visible[np.isin(visible, near)].tolist() if at != position]
+            return {
+                "node": edges.kind.ids[partner],
+                "caption": caption(edges.kind, partner),
+                "details": list(details.items()),
+                "label": labels[0] if own_kind and labels else None,
+                "known": [] if own_kind else Counter(labels).most_common(2),
+            }
+
+        return {
+            "title": edges.title,
+            "total": len(edges),
+            "totals": [(name, number(total)) for name, total in edges.totals.items() if len(edges) > 1],
+            "rows": [row(*each) for each in edges.leading(EDGES)],
+        }
 
     def _neighbourhood(self, position: int, visible: Array) -> dict[str, Any]:
         """A few neighbours, those with answers first, and the answers that lie one step beyond them."""
@@ -78,9 +103,9 @@ class Cards:
         shown = _spread(answered, max(NEIGHBOURS - len(others), NEIGHBOURS * 2 // 3))
         shown = np.concatenate([shown, _spread(others, NEIGHBOURS - len(shown))])
         described, links = [], []
-        for number, neighbour in enumerate(shown.tolist()):
+        for place, neighbour in enumerate(shown.tolist()):
             around = graph.neighbours(neighbour)
-            links += [(number, shown.tolist().index(other)) for other in _among(shown[:number], around)]
+            links += [(place, shown.tolist().index(other)) for other in _among(shown[:place], around)]
             beyond = _among(visible, around)
             beyond = _spread(beyond[~np.isin(beyond, answered) & (beyond != position)], BEYOND)
             known = {
@@ -103,19 +128,6 @@ class Cards:
         row = (row if isinstance(row, np.ndarray) else row.toarray())[0]
         ink = 255 * (row - row.min()) / (np.ptp(row) or 1)
         return {"width": self._picture, "ink": ink.astype(int).tolist()}
-
-
-def caption(graph: Graph, position: int) -> str:
-    """The node's title, which is its wordiest short cell, and then the wordiest of the others."""
-    cells = [text[position] for text in list(graph.columns.values())[:COLUMNS]]
-    cells.sort(key=lambda cell: -sum(map(str.isalpha, cell[:CAPTION])))
-    titles = [cell for cell in cells if len(cell) <= CAPTION and any(map(str.isalpha, cell))]
-    cells.sort(key=lambda cell: cell not in titles[:1])
-    return _cut(" · ".join(filter(None, cells[:3])), CAPTION)
-
-
-def _cut(text: str, limit: int) -> str:
-    return text if len(text) <= limit else f"{text[:limit]}…"
 
 
 def _among(nodes: Array, ordered: Array) -> Array:

@@ -8,6 +8,7 @@ import { percent } from "../shared/format.js";
 import { brief, picture } from "../shared/nodes.js";
 import { answerChips, chip, way } from "../ways/index.js";
 import { neighbourhood } from "./neighbourhood.js";
+import { relations } from "./relations.js";
 
 const TITLE = 160; // a longer cell is a passage
 const WORDY = 600; // with more text than this, it gets the card's whole height
@@ -93,6 +94,6 @@ export function cardView(card, opened) {
       title && html("p", { class: "lead", dir: "auto", title: title[0] }, title[1]),
       contents(card)),
     html("section", { class: "panel reasons" }, reasons(card, opened)),
-    neighbourhood(card.neighbourhood),
+    card.relations.length ? relations(card.relations) : neighbourhood(card.neighbourhood),
   ];
 }
