@@ -18,7 +18,7 @@ from benchmarks.publish import table
 from benchmarks.speed import arxiv_features, default_round_time, shown, timed
 from whichnode import Graph, Learner
 from whichnode.arrays import scaled
-from whichnode.graph.blocks import workshop
+from whichnode.graph.blocks import workers_for
 from whichnode.graph.diffusion import Diffusion
 
 PARTS = ("data", "indices", "indptr", "features", "truth")
@@ -129,11 +129,11 @@ def kernels():
 
     peak = 2 * len(square) ** 3 / best(lambda: square @ square) / 1e9
     bandwidth = rows.nbytes / best(lambda: rows @ rows[0]) / 1e9
-    with workshop(len(rows)) as shop:
-        operator = Diffusion(shop, adjacency, ones, ones, ones)
+    with workers_for(len(rows)) as workers:
+        operator = Diffusion(workers, adjacency, ones, ones, ones)
         read = 4 * (adjacency.nnz + len(rows)) * rows[0].nbytes / best(lambda: operator.run(rows, 4)) / 1e9
         turn = np.ones((128, 128), np.float32)
-        flops = 2 * rows.size * 128 / best(lambda: shop.map(lambda block: (rows[block] @ turn).size)) / 1e9
+        flops = 2 * rows.size * 128 / best(lambda: workers.map(lambda block: (rows[block] @ turn).size)) / 1e9
     lines = [
         [
             "Sparse product: rows gathered",

@@ -14,7 +14,7 @@ from benchmarks import generated
 from benchmarks.data import Data, load, load_table
 from benchmarks.publish import publish, table
 from whichnode import Assessment, Graph, Learner, Project, draw_audit
-from whichnode.assess.evidence import Evidence
+from whichnode.assess.snapshot import Snapshot
 from whichnode.progress import track
 
 GRAPHS = [
@@ -54,7 +54,7 @@ class Run:
     def score(self, nodes):
         """Accuracy, or the mean absolute error."""
         predicted, truth = self.learner.predict(nodes).labels, self.data.truth[nodes]
-        return np.mean(np.abs(predicted - truth) if self.learner.task == "regression" else predicted == truth)
+        return np.mean(np.abs(predicted - truth) if not self.learner.task.has_classes else predicted == truth)
 
     def recall(self):
         """The share of the pool's nodes of class 1 that are labelled or predicted so."""
@@ -260,7 +260,7 @@ def flipped_trial(name, seed):
         nodes, slips = learner.ask(10), (rng.random(10) < 0.1) * rng.integers(1, c, 10)
         learner.tell(dict(zip(nodes, (truth[nodes] + slips) % c, strict=True)))
     flipped = {node for node, label in learner.answers.items() if label != truth[node]}
-    ranked, default = [suspect.node for suspect in Assessment(learner).suspects], Evidence(learner).default
+    ranked, default = [suspect.node for suspect in Assessment(learner).suspects], Snapshot(learner).default
     residuals = ((default.fit.targets - default.scores(default.fit.targets)) ** 2).sum(axis=1)
     plain = learner.labels.nodes[np.argsort(-residuals)].tolist()
     return [len(flipped.intersection(order[: 2 * c])) / (2 * c) for order in (ranked, plain, list(flipped))]

@@ -2,31 +2,25 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from functools import cache
 from numbers import Integral
-from typing import Any, Literal, Self
+from typing import Any, Self
 
 import numpy as np
 
-from whichnode import predicting
-from whichnode.answers import Answers
 from whichnode.arrays import Array
 from whichnode.errors import InputError
+from whichnode.fits import Fits
 from whichnode.graph import Graph, Id
 from whichnode.graph.ids import plain
-from whichnode.models import Labels, Model, Regressor, as_model
+from whichnode.models import Model, as_model
+from whichnode.models.bayes import BayesFit
 from whichnode.prediction import Prediction
+from whichnode.record import Record
 from whichnode.strategies import Pool, Round, Strategy, as_strategy
 from whichnode.strategies.base import checked_batch
-
-Task = Literal["classification", "regression"]
-
-
-@dataclass
-class _Slot:
-    """Holds a Fit or a RegressionFit once one is needed, for a learner and all its untouched copies."""
-
-    fit: Any = None
+from whichnode.support import sources
+from whichnode.tasks import Labels, Task, task_named
 
 
 class Learner:
@@ -53,31 +47,29 @@ class Learner:
         candidates: Iterable[Id] | None = None,
         seed: int = 0,
         *,
-        task: Task = "classification",
+        task: str = "classification",
     ) -> None:
         if not isinstance(graph, Graph):
             raise InputError(
                 f"A learner needs a whichnode.Graph, not {type(graph).__name__}. Make one with "
                 "Graph(adjacency), Graph.from_networkx, Graph.from_pyg, Graph.from_features or read_graph."
             )
-        if task not in ("classification", "regression"):
-            raise InputError(f"The task must be 'classification' or 'regression', not {task!r}.")
         if not isinstance(seed, Integral) or seed < 0:
             raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
         self.graph: Graph = graph
         self.seed: int = int(seed)
-        self.task: Task = task
+        self.task: Task = task_named(task)
         self.strategy: Strategy = as_strategy(strategy)
-        if task == "regression" and getattr(self.strategy, "needs_classes", False):
-            raise self._no_regression()
+        if getattr(self.strategy, "needs_classes", False):
+            self._need_classes()
         self.model: Model = as_model(getattr(self.strategy, "model", "bayes") if model is None else model)
-        if task == "regression" and not isinstance(self.model, Regressor):
-            raise InputError(f"{type(self.model).__name__} cannot do regression. Use model='bayes'.")
+        if not hasattr(self.model, self.task.trainer):
+            raise InputError(f"{type(self.model).__name__} cannot do {task}. Use model='bayes'.")
         self._candidates: Array | None = (
             None if candidates is None else np.unique(_positions(graph, candidates))
         )
-        self._told: Answers = Answers(graph, classes, regression=task == "regression")
-        self._slot: _Slot = _Slot()
+        self._record: Record = Record(graph, self.task, classes)
+        self._latest: Fits | None = None
 
     def ask(self, n: int = 1, *, pending: Iterable[Id] = ()) -> list[Any]:
         """The ids of the next `n` nodes to label, or of fewer if the pool runs out.
@@ -86,11 +78,11 @@ class Learner:
         """
         if not isinstance(n, Integral) or n < 0:
             raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
-        out = sorted(set(_positions(self.graph, pending).tolist()) - self._told.given.keys())
-        round = self._round(out, self.probabilities)
+        out = sorted(set(_positions(self.graph, pending).tolist()) - self._record.given.keys())
+        round = self._round(out, self._fit)
         size = min(int(n), len(round.pool))
         batch = checked_batch(self.strategy, round, size).tolist() if size else []
-        self._told.picks.update(batch)
+        self._record.picks.update(batch)
         return self.graph.ids.at(batch)
 
     def tell(self, answers: Mapping[Any, Any], *, picked: Iterable[Id] = ()) -> None:
@@ -99,134 +91,132 @@ class Learner:
         The nodes that `ask` returned count as the strategy's own picks. `picked` names more such nodes,
         for answers that were asked for by an earlier learner.
         """
-        if self._told.add(answers, _positions(self.graph, picked)):
-            self._slot = _Slot()
+        if self._record.add(answers, _positions(self.graph, picked)):
+            self._latest = None
 
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
         """Take {id: class} for each "no" to "is this node of that class?". A "yes" is a `tell`.
 
         The node stays in the pool, and is no longer predicted to be of that class. An answer overrides this.
         """
-        self._told.rule_out(denials)
+        self._record.rule_out(denials)
         if hasattr(self.strategy, "teach"):
-            self._slot = _Slot()
+            self._latest = None
 
     def guess(self, node: Id) -> Any:
         """The node's answer, or else its likeliest class that is not ruled out; None if there is none."""
-        if self.task == "regression":
-            return plain(self.predict([node]).labels[0])
-        told, at, classes = self._told, self.graph.ids.positions([node]), self.classes
-        if at[0] in told.given:
-            return told.given[at[0]]
-        if told.given:
-            (chances,) = predicting.class_probabilities(told, at, self.probabilities)
-            classes = [classes[number] for number in np.argsort(-chances, kind="stable")]
-        return next((name for name in classes if name not in told.ruled_out.get(at[0], ())), None)
+        (position,) = self.graph.ids.positions([node]).tolist()
+        prediction = self.predict([node])
+        if position in self._record.given or not self.task.has_classes:
+            return self._record.given.get(position, plain(prediction.labels[0]))
+        ranked = [prediction.classes[at] for at in np.argsort(-prediction.probabilities[0], kind="stable")]
+        return next((name for name in ranked if name not in self._record.ruled_out.get(position, ())), None)
 
     def skip(self, nodes: Iterable[Id]) -> None:
         """Keep nodes out of later batches. They are still predicted."""
-        self._told.skipped.update(_positions(self.graph, nodes).tolist())
+        self._record.skipped.update(_positions(self.graph, nodes).tolist())
 
     def forget(self, nodes: Iterable[Id]) -> None:
         """Take back the nodes' answers, skips and ruled-out classes."""
-        self._told.forget(_positions(self.graph, nodes))
-        self._slot = _Slot()
+        self._record.forget(_positions(self.graph, nodes))
+        self._latest = None
 
     def copy(self) -> Self:
         """An independent learner with the same answers. The two share one fit until either is told more."""
         twin = copy(self)
-        twin._told = self._told.copy()
+        twin._latest, twin._record = self._fits, self._record.copy()
         return twin
 
     def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
         """A label for every node, or for just these."""
         at = np.arange(self.graph.n_nodes) if nodes is None else _positions(self.graph, nodes)
         ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
-        if not self._told.given:
-            return predicting.without_answers(self._told, at, ids)
-        if self.task == "regression":
-            return predicting.of_quantities(self._told, at, ids, self.moments)
-        return predicting.of_classes(self._told, at, ids, self.probabilities)
+        if not self._record.given:
+            return Prediction.without_answers(ids, self.classes)
+        labels, probabilities, spread, warning = self.task.guesses(self.outputs(at), self._record.facts(at))
+        origins = sources(self.graph, self.labels.nodes, at)
+        return Prediction(ids, labels, origins, probabilities, self.classes, spread, warning)
 
     @property
     def answers(self) -> dict[Any, Any]:
         """{id: label}, oldest first."""
-        return dict(zip(self.graph.ids.at(self._told.given), self._told.given.values(), strict=True))
+        return dict(zip(self.graph.ids.at(self._record.given), self._record.given.values(), strict=True))
 
     @property
     def seen_classes(self) -> list[Any]:
         """The classes that occur in the answers, in the order of their numbers in `labels`."""
-        return list(self._told.seen)
+        return list(self._record.seen)
 
     @property
     def classes(self) -> list[Any]:
         """The declared classes, then those that turned up."""
-        return list(self._told.classes)
+        return list(self._record.classes)
 
     @property
     def labels(self) -> Labels:
         """The answers as models and strategies see them."""
-        return self._told.labels
+        return self._fits.labels
 
     def pool(self, without: Iterable[int] = ()) -> Pool:
         """The candidates that are neither answered, skipped nor among the positions `without`."""
-        closed = np.fromiter({*self._told.given, *self._told.skipped, *without}, np.int64)
+        closed = np.fromiter({*self._record.given, *self._record.skipped, *without}, np.int64)
         return Pool(self.graph.n_nodes, self._candidates, np.sort(closed))
 
-    def probabilities(self, positions: Array) -> Array:
-        """The model's own output at these positions, with a column for each of `seen_classes`."""
-        if self.task == "regression":
-            raise self._no_regression()
-        if self.labels.n_classes < 2:
-            return np.ones((len(positions), 1), np.float32)
-        return np.asarray(self._fitted().probabilities(positions))
+    def outputs(self, positions: Array) -> Array:
+        """What the model itself says: a probability for each of `seen_classes`, or a value and its spread."""
+        return self.task.outputs(self._fit, self.labels, positions)
 
-    def moments(self, positions: Array) -> tuple[Array, Array]:
-        """In regression, the model's own value and spread at these positions."""
-        value, spread = self._fitted().moments(positions)
-        return np.asarray(value), np.asarray(spread)
+    def default_fit(self) -> BayesFit:
+        """The default model's fit to the answers, whichever model this learner has."""
+        return self._fits.default()
 
     def __repr__(self) -> str:
         method = f"{type(self.strategy).__name__}, {type(self.model).__name__}"
         return f"Learner({method}, {len(self.labels):,} of {self.graph.n_nodes:,} nodes labelled)"
 
-    def _round(self, pending: list[int], probabilities: Callable[[Array], Array]) -> Round:
-        told = self._told
+    @property
+    def _fits(self) -> Fits:
+        if self._latest is None:
+            self._latest = Fits(self.graph, self._record.labels, self.model, self.seed)
+        return self._latest
+
+    def _round(self, pending: list[int], fit: Callable[[], Any]) -> Round:
+        def probabilities(nodes: Array) -> Array:
+            self._need_classes()
+            return self.task.outputs(fit, self.labels, nodes)
+
+        record = self._record
         return Round(
             graph=self.graph,
-            labels=told.labels,
+            labels=self.labels,
             pool=self.pool(pending),
             pending=np.array(pending, np.int64),
             probabilities=probabilities,
+            default_fit=self.default_fit,
             seed=self.seed,
-            rng=np.random.default_rng([self.seed, len(told.given), sum(map(len, told.ruled_out.values()))]),
-            ruled_out=told.open_denials(),
-            n_unseen=len(told.classes) - len(told.seen),
+            rng=np.random.default_rng(
+                [self.seed, len(record.given), sum(map(len, record.ruled_out.values()))]
+            ),
+            ruled_out=record.open_denials(),
+            n_unseen=len(record.classes) - len(record.seen),
         )
 
-    def _fitted(self) -> Any:
-        slot = self._slot
-        if slot.fit is None:
-            if self.task == "regression" and isinstance(self.model, Regressor):
-                slot.fit = self.model.regress(self.graph, self.labels, self.seed)
-            else:
-                slot.fit = self.model.fit(self.graph, self._taught(), self.seed)
-        return slot.fit
+    def _fit(self) -> Any:
+        return self._fits.own(self._taught)
 
     def _taught(self) -> Labels:
         """The labels as the strategy weighs them, if it does. It judges by a fit to the plain ones."""
+        teach: Callable[[Round], Labels] | None = getattr(self.strategy, "teach", None)
+        if teach is None or not self.task.has_classes:
+            return self.labels
+        return teach(self._round([], cache(lambda: self._fits.to(self.labels))))
 
-        def plainly(nodes: Array) -> Array:
-            return self.model.fit(self.graph, self.labels, self.seed).probabilities(nodes)
-
-        teach = getattr(self.strategy, "teach", None)
-        return teach(self._round([], plainly)) if teach else self.labels
-
-    def _no_regression(self) -> InputError:
-        return InputError(
-            f"{type(self.strategy).__name__} chooses by classes, so it cannot do regression. "
-            "Use strategy='doctor-plus', 'doctor' or 'vopt'."
-        )
+    def _need_classes(self) -> None:
+        if not self.task.has_classes:
+            raise InputError(
+                f"{type(self.strategy).__name__} chooses by classes, so it cannot do {self.task.name}. "
+                "Use strategy='doctor-plus', 'doctor' or 'vopt'."
+            )
 
 
 def _positions(graph: Graph, nodes: Any) -> Array:

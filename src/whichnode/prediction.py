@@ -31,6 +31,12 @@ class Prediction:
     spread: Array | None = None
     warning: str | None = None
 
+    @classmethod
+    def without_answers(cls, ids: Sequence[Any], classes: list[Any]) -> "Prediction":
+        uniform = np.full((len(ids), len(classes)), 1 / max(len(classes), 1), np.float32)
+        sources = np.full(len(ids), "none", "U5")
+        return cls(ids, np.full(len(ids), None), sources, uniform, classes, warning="No answers yet.")
+
     @property
     def confidence(self) -> Array:
         """The probability of each node's label."""

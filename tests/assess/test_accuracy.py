@@ -7,10 +7,10 @@ from tests.graphs import awkward, planted
 from whichnode import InputError, Learner
 from whichnode.assess import Assessment, draw_audit
 from whichnode.assess.accuracy import CALIBRATED, UNCALIBRATED, Trials, share_right
-from whichnode.assess.error import mean_size
-from whichnode.assess.evidence import Evidence
+from whichnode.assess.quantities import mean_size
+from whichnode.assess.snapshot import Snapshot
 from whichnode.models import Labels, Table
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import Bayes
 
 
 def audited_learner(n=40, **options):
@@ -38,14 +38,14 @@ class Memoriser:
 
 @pytest.mark.parametrize("name", ["planted", "components and isolated nodes"])
 def test_left_out_scores_match_a_refit_without_each_answer(name, monkeypatch):
-    monkeypatch.setattr("whichnode.models.bayes.FEWEST", 1000)  # the blocks keep their weights
+    monkeypatch.setattr("whichnode.models.bayes.fit.FEWEST", 1000)  # the blocks keep their weights
     learner = Learner(awkward()[name])
     learner.tell({node: node % 2 for node in [0, 1, 2, 3, 5, 6, 10, 11, 20, 31, 32]})
-    default, labels = Evidence(learner).default, learner.labels
+    default, labels = Snapshot(learner).default, learner.labels
     for each, found in enumerate(default.scores(default.fit.targets)):
         others = Labels(np.delete(labels.nodes, each), np.delete(labels.values, each), 2)
         np.testing.assert_allclose(
-            found, BayesFit(learner.graph, others).scores(labels.nodes)[each], atol=1e-3
+            found, Bayes().fit(learner.graph, others).scores(labels.nodes)[each], atol=1e-3
         )
 
 
@@ -147,7 +147,7 @@ def test_a_model_that_is_certain_needs_a_large_audit_to_be_believed():
 def test_no_audit_answer_bears_on_the_prediction_that_it_scores(task):
     def held_out(learner):
         assessment = Assessment(learner, audit)
-        folds = assessment._audit.folds(assessment._evidence)
+        folds = assessment._audit.folds(assessment._snapshot)
         return {node: fit.predict([node]).columns() for fit, nodes in folds for node in nodes.tolist()}
 
     learner, audit, truth = audited_learner(20, task=task)

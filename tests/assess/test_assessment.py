@@ -4,7 +4,7 @@ import pytest
 from tests.graphs import awkward, planted
 from whichnode import InputError, Learner
 from whichnode.assess import Assessment
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import Bayes
 
 GRAPH, TRUTH = planted(600, features=2, ids=[f"n{number}" for number in range(600)])
 
@@ -43,7 +43,7 @@ def test_a_mistyped_quantity_ranks_first():
 def test_the_weights_of_all_answers_add_up_to_the_prediction():
     learner = taught(30)
     influences = Assessment(learner).why_predicted("n400", n=30)
-    fit = BayesFit(GRAPH, learner.labels)
+    fit = Bayes().fit(GRAPH, learner.labels)
     total = sum(each.weight * fit.targets[int(each.node[1:])] for each in influences)
     np.testing.assert_allclose(total, fit.scores(np.array([400]))[0], atol=1e-3)
     assert influences[0].label == learner.predict(["n400"]).labels[0]

@@ -20,7 +20,7 @@ def test_products_match_dense_ones_in_memory_and_on_disk(steps, restart, block_r
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(blocks, "BLOCK_ROWS", block_rows)
         patch.setattr(blocks, "MEMORY_SHARE", memory_share)
-        with blocks.workshop(40) as shop:
-            result = Diffusion(shop, adjacency, left, right, stay).run(rows, steps, restart)
+        with blocks.workers_for(40) as workers:
+            result = Diffusion(workers, adjacency, left, right, stay).run(rows, steps, restart)
     np.testing.assert_allclose(result, expected, atol=1e-5)
     np.testing.assert_array_equal(rows, start)

@@ -5,7 +5,7 @@ import pytest
 
 from tests.graphs import from_edges, planted, ring
 from whichnode import Graph, Learner
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import Bayes
 
 
 def labelled(graph, truth, rounds, **options):
@@ -29,7 +29,7 @@ def test_it_relies_on_the_source_that_follows_the_classes(useful):
     else:
         mixed, alone = Graph(graph.adjacency, graph.features[order]), Graph(graph.adjacency)
     learner = labelled(mixed, truth, 12)
-    assert BayesFit(mixed, learner.labels).reliance[useful] > 0.7
+    assert Bayes().fit(mixed, learner.labels).reliance[useful] > 0.7
     assert accuracy(learner, truth) > accuracy(labelled(alone, truth, 12), truth) - 0.03
 
 

@@ -51,7 +51,7 @@ def test_it_is_logistic_regression_on_them(graph, weights):
 
 def test_regression_is_ridge_regression(graph):
     rows, values = centred_with_intercept(graph), 100 + 5.0 * TRUTH[:30]
-    mean, spread = SGC().regress(graph, Labels(EVERYONE[:30], values, 0, True), 0).moments(EVERYONE)
+    mean, spread = SGC().regress(graph, Labels(EVERYONE[:30], values, 0, "regression"), 0).moments(EVERYONE)
     slow = Ridge(1 / 30, fit_intercept=False).fit(rows[:30], values - values.mean())
     assert_allclose(mean, values.mean() + slow.predict(rows), atol=1e-3)
     assert (np.abs(mean - 100 - 5 * TRUTH) < 2 * spread).mean() > 0.85

@@ -50,7 +50,11 @@ def test_an_audit_under_a_limit_never_speaks_for_other_nodes(project, truth):
 
 @pytest.mark.parametrize(
     ("rule", "message"),
-    [({"nodes": ["x"]}, "no node 'x'"), ({"where": {"size": 1}}, "only 'Region'"), ({"where": {"region": "west"}}, "'North'")],
+    [
+        ({"nodes": ["x"]}, "no node 'x'"),
+        ({"where": {"size": 1}}, "only 'Region'"),
+        ({"where": {"region": "west"}}, "'North'"),
+    ],
 )
 def test_a_limit_that_does_not_fit_is_refused(tmp_path, rule, message):
     with pytest.raises(InputError, match=message):

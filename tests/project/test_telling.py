@@ -151,7 +151,7 @@ def test_regression_gives_a_mean_and_a_spread(tmp_path):
     guessed = prediction.sources == "model"
     assert np.abs(prediction.labels - truth)[guessed].mean() < 0.5 * truth.std()
     assert (prediction.spread[guessed] > 0).all()
-    with pytest.raises(InputError, match="no finite number"):
+    with pytest.raises(InputError, match="a finite number"):
         project.tell({"0": "high"})
     with pytest.raises(InputError, match="no classes"):
         project.add_classes(["a"])

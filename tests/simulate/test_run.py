@@ -7,10 +7,10 @@ from sklearn.metrics import f1_score
 from tests.graphs import planted, ring
 from whichnode import Graph, InputError
 from whichnode.simulate import Noisy, run
-from whichnode.simulate.metrics import calibration_error, macro_f1
 from whichnode.simulate.oracles import oracle_named
 from whichnode.strategies.featprop import FeatProp
 from whichnode.strategies.rim import RIM
+from whichnode.tasks.classification import calibration_error, macro_f1
 
 GRAPH, TRUTH = planted()
 POOL, TEST = np.arange(80), np.arange(80, 120)

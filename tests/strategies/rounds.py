@@ -3,6 +3,7 @@
 import numpy as np
 
 from whichnode.models import Labels
+from whichnode.models.bayes import Bayes
 from whichnode.strategies import Pool, Round
 
 
@@ -12,10 +13,25 @@ def round_of(graph, answers=None, probabilities=None, *, seed=0, regression=Fals
         np.array(list(answers), int),
         np.array(list(answers.values()), float if regression else int),
     )
-    labels = Labels(nodes, values, 0 if regression else len(set(answers.values())), regression)
+    labels = Labels(
+        nodes,
+        values,
+        0 if regression else len(set(answers.values())),
+        "regression" if regression else "classification",
+    )
     table = np.ones((graph.n_nodes, 1)) if probabilities is None else np.asarray(probabilities)
     pool, rng = Pool(graph.n_nodes, None, np.sort(nodes)), np.random.default_rng(seed)
-    return Round(graph, labels, pool, np.empty(0, int), table.__getitem__, seed, rng, ruled_out or {})
+    return Round(
+        graph,
+        labels,
+        pool,
+        np.empty(0, int),
+        table.__getitem__,
+        lambda: Bayes().fit(graph, labels),
+        seed,
+        rng,
+        ruled_out or {},
+    )
 
 
 def random_probabilities(n, classes, seed=0):

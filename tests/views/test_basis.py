@@ -10,7 +10,7 @@ from tests.graphs import awkward, planted, ring, star
 from whichnode import Graph, Learner
 from whichnode.graph import blocks
 from whichnode.views import default_basis, structure
-from whichnode.views.base import Bench
+from whichnode.views.base import Context
 from whichnode.views.embedding import WIDTH, Embedding
 
 
@@ -66,8 +66,8 @@ def test_communities_hold_the_leading_eigenvectors_of_a_dense_solve():
     graph = planted(1500, features=0)[0]
     root = (graph.degrees + structure.SLACK * graph.degrees.mean()) ** -0.5
     exact = np.linalg.eigh(root[:, None] * graph.adjacency.toarray() * root)[1][:, -3:]
-    with blocks.workshop(graph.n_nodes) as shop:
-        found = structure.communities(Bench(graph, shop))
+    with blocks.workers_for(graph.n_nodes) as workers:
+        found = structure.communities(Context(graph, workers))
     assert np.linalg.svd(np.linalg.qr(found[:, :3])[0].T @ exact)[1].min() > 0.98
 
 

@@ -6,7 +6,7 @@ import pytest
 from tests.graphs import library
 from whichnode import Graph, Learner
 from whichnode.graph import Features, Ids, Kind, Relation
-from whichnode.graph.blocks import workshop
+from whichnode.graph.blocks import workers_for
 from whichnode.graph.relations import incidence
 from whichnode.strategies import STRATEGIES
 from whichnode.views import default_basis
@@ -136,8 +136,8 @@ def test_a_walk_is_the_mean_over_links_of_the_mean_over_members():
         np.mean([rows[held[:, link]].mean(axis=0) for link in np.flatnonzero(own)] or [np.zeros(3)], axis=0)
         for own in held
     ]
-    with workshop(8) as shop:
-        np.testing.assert_allclose(Walk(shop, links, links.T.tocsr()).mean(rows), expected, atol=1e-6)
+    with workers_for(8) as workers:
+        np.testing.assert_allclose(Walk(workers, links, links.T.tocsr()).mean(rows), expected, atol=1e-6)
 
 
 def test_summaries_go_by_direction():

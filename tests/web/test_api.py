@@ -9,7 +9,6 @@ from fastapi.testclient import TestClient
 
 from tests.graphs import awkward, from_edges, ring, star
 from whichnode import InputError
-from whichnode.project import trust
 from whichnode.web import server
 from whichnode.web.guard import MAX_BODY
 
@@ -101,7 +100,7 @@ def test_audit_nodes_come_at_their_share_and_their_predictions_stay_on_the_serve
                 "answer", node=card["node"], label=["shop", "bot", "news"][int(card["node"][1:]) % 3]
             )
         cards += hand
-    assert {card["node"] for card in cards if card["audit"]} == trust.drawn(project)
+    assert {card["node"] for card in cards if card["audit"]} == project.drawn()
     assert client.read("status")["audited"] == 10
 
 

@@ -10,8 +10,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess.audit import INDEPENDENCE, LEVEL, Audit, Baseline, Estimate
-from whichnode.assess.evidence import Evidence
+from whichnode.assess.audit import INDEPENDENCE, LEVEL, AuditSample, Baseline, Estimate
+from whichnode.assess.snapshot import Snapshot
 from whichnode.models.bayes import Bayes
 
 # The log-odds of being right are a line in the log-odds of the confidence. Its prior is centred on a model
@@ -36,12 +36,12 @@ class Trials:
     weights: Array
 
 
-def accuracy(evidence: Evidence, audit: Audit) -> tuple[Estimate, Baseline]:
+def accuracy(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
     """The share of the audit's population that is predicted right, and that of always one class."""
-    held_out = np.vstack([evidence.odds(learner, nodes) for learner, nodes in audit.folds(evidence)])
-    sampled = evidence.odds(evidence.learner, evidence.sample(pool=audit.population))
-    truth, size = evidence.labels.values[audit.numbers], len(audit.population)
-    scale = CALIBRATED if isinstance(evidence.learner.model, Bayes) else UNCALIBRATED
+    held_out = np.vstack([snapshot.odds(learner, nodes) for learner, nodes in audit.folds(snapshot)])
+    sampled = snapshot.odds(snapshot.learner, snapshot.sample(pool=audit.population))
+    truth, size = snapshot.labels.values[audit.numbers], len(audit.population)
+    scale = CALIBRATED if isinstance(snapshot.learner.model, Bayes) else UNCALIBRATED
 
     guesses = Trials(held_out.argmax(axis=1) == truth, held_out.max(axis=1), audit.weights)
     found = share_right(guesses, sampled.max(axis=1), size, scale)
@@ -52,7 +52,7 @@ def accuracy(evidence: Evidence, audit: Audit) -> tuple[Estimate, Baseline]:
     plain = share_right(constant, sampled[:, commonest], size, scale).estimate
     beaten = found.estimate > plain and _wins(commonest, held_out, truth, audit.weights, sampled, scale)
     behind = beaten or found.estimate - plain > LEAD * (1 - plain)
-    return found, Baseline(evidence.classes[commonest], plain, beaten, behind)
+    return found, Baseline(snapshot.classes[commonest], plain, beaten, behind)
 
 
 def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float) -> bool:

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess import accuracy, error, explain, stopping, suspects
-from whichnode.assess.audit import FEWEST, Audit, Baseline, Estimate
-from whichnode.assess.evidence import SAMPLE, Evidence
+from whichnode.assess import explain, stopping, suspects
+from whichnode.assess.audit import FEWEST, AuditSample, Baseline, Estimate
+from whichnode.assess.judges import JUDGES
+from whichnode.assess.snapshot import SAMPLE, Snapshot
 from whichnode.assess.stopping import named
 from whichnode.graph import Id
 from whichnode.learner import Learner
@@ -41,15 +42,16 @@ class Assessment:
         confirmed: Iterable[Id] = (),
         worth: float = stopping.WORTH,
     ) -> None:
-        self._evidence, self._worth = Evidence(learner), worth
+        self._snapshot, self._worth = Snapshot(learner), worth
+        self._judge = JUDGES[learner.task.name]
         drawn, sure = (learner.graph.ids.positions(nodes) for nodes in (audited, confirmed))
-        self._audit = Audit.of(self._evidence, drawn, chances)
+        self._audit = AuditSample.of(self._snapshot, drawn, chances)
         self._spared = np.isin(learner.labels.nodes, np.concatenate([drawn, sure]))
 
     @property
     def learner(self) -> Learner:
         """A copy of the learner as it was assessed."""
-        return self._evidence.learner.copy()
+        return self._snapshot.learner.copy()
 
     @property
     def audited(self) -> int:
@@ -59,12 +61,12 @@ class Assessment:
     @property
     def left_out(self) -> int:
         """The number of unlabelled nodes that the audit, and so any figure, does not stand for."""
-        return len(self._evidence.pool) - len(self._audit.population)
+        return len(self._snapshot.pool) - len(self._audit.population)
 
     @property
     def no_estimate(self) -> str | None:
         """Why there is no `accuracy` or `error`, if there is none."""
-        if len(self._evidence.pool) == 0:
+        if len(self._snapshot.pool) == 0:
             return "No node is left to predict."
         if self.audited == 0:
             return "No audit yet. It takes answers for a random sample to measure this."
@@ -72,19 +74,19 @@ class Assessment:
             return "No audit could have drawn any node that is unlabelled now. Audit again."
         if self.audited < FEWEST:
             return f"Only {self.audited} of the {FEWEST} audit answers that it takes to give a figure."
-        if self._evidence.all_alike:
+        if self._snapshot.all_alike:
             return "All answers so far are the same, so there is nothing to measure yet."
         return None
 
     @property
     def accuracy(self) -> Estimate | None:
         """The share of the unlabelled nodes that is predicted right, with its 90% interval."""
-        return None if self._evidence.labels.regression else self._figures[0]
+        return self._figure("accuracy")
 
     @property
     def error(self) -> Estimate | None:
         """In regression, the mean absolute error on the unlabelled nodes, with its 90% interval."""
-        return self._figures[0] if self._evidence.labels.regression else None
+        return self._figure("error")
 
     @property
     def baseline(self) -> Baseline | None:
@@ -99,7 +101,7 @@ class Assessment:
 
     @cached_property
     def advice(self) -> stopping.Advice:
-        return stopping.advise(self._evidence, self._audit, self.baseline, self._worth)
+        return stopping.advise(self._snapshot, self._audit, self.baseline, self._worth)
 
     @cached_property
     def suspects(self) -> list[suspects.Suspect]:
@@ -107,37 +109,46 @@ class Assessment:
 
         Audit answers are never listed: mending only those that the model disputes would flatter it.
         """
-        return suspects.suspects(self._evidence, self._spared)
+        return suspects.suspects(self._snapshot, self._judge.slips, self._spared)
 
     @property
     def reliance(self) -> dict[str, float]:
         """The share of the default model that rests on "features", on "edges" and on "both" together."""
-        return {source: float(share) for source, share in self._evidence.default.fit.reliance.items()}
+        return self._snapshot.default.fit.reliance
+
+    @property
+    def relations(self) -> dict[str, float]:
+        """The share of the default model that rests on each relation, the largest first."""
+        return dict(sorted(self._snapshot.default.fit.relations.items(), key=lambda item: -item[1]))
 
     @property
     def relies_on(self) -> str:
-        """The `reliance` in words."""
-        shares = sorted(self.reliance.items(), key=lambda item: -item[1])
-        parts = [f"{_RELIANCE[source]} ({share:.0%})" for source, share in shares if share >= 0.005]
-        return ", ".join(parts) or "the answers alone, since the graph has neither edges nor features"
+        """The `reliance` and the `relations` in words."""
+        if not (sources := _in_words({_RELIANCE[source]: share for source, share in self.reliance.items()})):
+            return "the answers alone, since the graph has neither edges nor features"
+        return (
+            f"{sources}; by relation, {_in_words(self.relations)}" if _in_words(self.relations) else sources
+        )
 
     def why_asked(self, node: Id) -> explain.Worth:
         """What an answer for this node would bring."""
-        return explain.why_asked(self._evidence, self._position(node))
+        return explain.why_asked(self._snapshot, self._position(node))
 
     def why_predicted(self, node: Id, n: int = 5) -> list[explain.Influence]:
         """The `n` answers for other nodes that weigh most on this one, the heaviest first."""
-        return explain.why_predicted(self._evidence, self._position(node), n)
+        return explain.why_predicted(self._snapshot, self._position(node), n)
 
     def _position(self, node: Id) -> int:
-        return int(self._evidence.graph.ids.positions([node])[0])
+        return int(self._snapshot.graph.ids.positions([node])[0])
 
     @cached_property
     def _figures(self) -> tuple[Estimate | None, Baseline | None]:
         if self.no_estimate:
             return None, None
-        measure = error.error if self._evidence.labels.regression else accuracy.accuracy
-        return measure(self._evidence, self._audit)
+        return self._judge.figures(self._snapshot, self._audit)
+
+    def _figure(self, measure: str) -> Estimate | None:
+        return self._figures[0] if self._snapshot.task.measure == measure else None
 
     def _beside_baseline(self) -> str | None:
         if (baseline := self.baseline) is None or baseline.beaten:
@@ -146,9 +157,9 @@ class Assessment:
         return f"This {claim} than always answering {named([baseline.label])}."
 
     def _on_unpredicted(self) -> str | None:
-        if not (classes := self._evidence.unpredicted):
+        if not (classes := self._snapshot.unpredicted):
             return None
-        among = "" if len(self._evidence.pool) <= SAMPLE else f" in a sample of {SAMPLE:,}"
+        among = "" if len(self._snapshot.pool) <= SAMPLE else f" in a sample of {SAMPLE:,}"
         return f"No unlabelled node{among} is predicted {named(classes)}."
 
     def _on_left_out(self) -> str | None:
@@ -156,3 +167,8 @@ class Assessment:
             return None
         nodes = "1 node" if self.left_out == 1 else f"{self.left_out:,} nodes"
         return f"The figure leaves out {nodes} that the audits had little or no chance to draw. Audit again."
+
+
+def _in_words(shares: dict[str, float]) -> str:
+    largest_first = sorted(shares, key=lambda name: -shares[name])
+    return ", ".join(f"{name} ({shares[name]:.0%})" for name in largest_first if shares[name] >= 0.005)

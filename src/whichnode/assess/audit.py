@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess.evidence import Evidence, unlabelled
+from whichnode.assess.snapshot import Snapshot, unlabelled
 from whichnode.errors import InputError
 from whichnode.graph import Id
 from whichnode.learner import Learner
-from whichnode.models.order import scrambled
 from whichnode.strategies import Pool
+from whichnode.tasks.order import scrambled
 
 LEVEL = 0.9
 FEWEST = 5  # with fewer audit answers, a figure would be little but the model's opinion of itself
@@ -60,7 +60,7 @@ def draw_audit(learner: Learner, n: int, *, pending: Iterable[Id] = ()) -> list[
 
 
 @dataclass(frozen=True)
-class Audit:
+class AuditSample:
     """
     Attributes:
         numbers: Where its answers stand in the learner's labels.
@@ -73,8 +73,8 @@ class Audit:
     population: Pool
 
     @classmethod
-    def of(cls, evidence: Evidence, drawn: Array, chances: Array | None) -> "Audit":
-        nodes, pool = evidence.labels.nodes, evidence.pool
+    def of(cls, snapshot: Snapshot, drawn: Array, chances: Array | None) -> "AuditSample":
+        nodes, pool = snapshot.labels.nodes, snapshot.pool
         numbers = np.flatnonzero(np.isin(nodes, drawn))
         numbers = numbers[np.argsort(scrambled(nodes[numbers]))]  # or a fold might be one region of the graph
         if chances is None:
@@ -89,10 +89,10 @@ class Audit:
     def __len__(self) -> int:
         return len(self.numbers)
 
-    def folds(self, evidence: Evidence) -> Iterator[tuple[Learner, Array]]:
+    def folds(self, snapshot: Snapshot) -> Iterator[tuple[Learner, Array]]:
         """The audit's nodes in turn, a few at a time, each time with a learner that knows none of them."""
-        for fold in np.array_split(self.numbers, ceil(FOLDS * len(self) / max(len(evidence.labels), FOLDS))):
-            yield evidence.without(fold), evidence.labels.nodes[fold]
+        for fold in np.array_split(self.numbers, ceil(FOLDS * len(self) / max(len(snapshot.labels), FOLDS))):
+            yield snapshot.without(fold), snapshot.labels.nodes[fold]
 
 
 def _checked(chances: Array, n_nodes: int) -> Array:

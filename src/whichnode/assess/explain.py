@@ -5,11 +5,10 @@ from typing import Any
 
 import numpy as np
 
-from whichnode.arrays import margin, squared_norms
-from whichnode.assess.evidence import Evidence
+from whichnode.arrays import squared_norms
+from whichnode.assess.snapshot import Snapshot
 
 ALIKE = 0.3  # the posterior correlation from which one node's answer says much about another
-TORN = 0.3  # the margin below which the model cannot tell two classes apart
 
 
 @dataclass(frozen=True)
@@ -37,17 +36,15 @@ class Influence:
     weight: float
 
 
-def why_asked(evidence: Evidence, position: int) -> Worth:
-    fit, (sample, rows, variances) = evidence.default.fit, evidence.probes
+def why_asked(snapshot: Snapshot, position: int) -> Worth:
+    fit, (sample, rows, variances) = snapshot.default.fit, snapshot.probes
     row = fit.rows(np.array([position]))
     direction = fit.posterior.times(row)[0]
     variance = max(float(direction @ row[0]), 1e-12)
     unknown = min(variance / max(float(squared_norms(row)[0]), 1e-12), 1.0)
     alike = (rows @ direction > ALIKE * np.sqrt(variance * variances)) & (sample != position)
-    reach = int(float(f"{alike.sum() * len(evidence.pool) / max(len(alike), 1):.2g}"))
-    odds = fit.probabilities(np.array([position])) if len(evidence.classes) > 1 else None
-    torn = [] if odds is None or margin(odds)[0] >= TORN else np.argsort(-odds[0])[:2].tolist()
-    names = [evidence.classes[number] for number in torn]
+    reach = int(float(f"{alike.sum() * len(snapshot.pool) / max(len(alike), 1):.2g}"))
+    names = [snapshot.classes[number] for number in fit.torn_between(position)]
 
     sentences = [f"The model is torn between {names[0]} and {names[1]}."] if names else []
     if unknown > 0.75:
@@ -59,8 +56,8 @@ def why_asked(evidence: Evidence, position: int) -> Worth:
     )
 
 
-def why_predicted(evidence: Evidence, position: int, n: int) -> list[Influence]:
-    nodes, weights = evidence.labels.nodes, evidence.default.weights(position)
+def why_predicted(snapshot: Snapshot, position: int, n: int) -> list[Influence]:
+    nodes, weights = snapshot.labels.nodes, snapshot.default.weights(position)
     # A negative weight only corrects for an overlap between answers, so those come last.
     heaviest = [each for each in np.argsort(-weights)[: n + 1] if nodes[each] != position][:n]
-    return [Influence(*evidence.answer(int(each)), float(weights[each])) for each in heaviest]
+    return [Influence(*snapshot.answer(int(each)), float(weights[each])) for each in heaviest]

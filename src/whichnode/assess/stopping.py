@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess import progress
-from whichnode.assess.audit import Audit, Baseline
-from whichnode.assess.evidence import Evidence
+from whichnode.assess.audit import AuditSample, Baseline
+from whichnode.assess.judges import JUDGES
 from whichnode.assess.progress import FEWEST_A_CLASS, HORIZON, Progress, later_picks
+from whichnode.assess.snapshot import Snapshot
 
 WORTH = 0.003  # the least gain from the next labels that is worth their while
 LIKELY = 0.25  # the chance of a new class from which labelling should go on
@@ -45,28 +45,22 @@ class Advice:
 Verdict = tuple[str, str]
 
 
-def advise(evidence: Evidence, audit: Audit, baseline: Baseline | None, worth: float = WORTH) -> Advice:
-    labels = evidence.labels
-    unseen = [name for name in evidence.learner.classes if name not in evidence.classes]
-    if evidence.askable == 0:
+def advise(snapshot: Snapshot, audit: AuditSample, baseline: Baseline | None, worth: float = WORTH) -> Advice:
+    labels = snapshot.labels
+    unseen = [name for name in snapshot.learner.classes if name not in snapshot.classes]
+    if snapshot.askable == 0:
         return Advice(
             True, None, None, unseen, "No node is left to ask about: all are answered or set aside."
         )
-    chance = None if labels.regression else new_class_chance(evidence, len(unseen))
-    if too_soon := _too_soon(evidence):
+    chance = new_class_chance(snapshot, len(unseen)) if snapshot.task.has_classes else None
+    if too_soon := _too_soon(snapshot):
         return Advice(False, None, chance, unseen, too_soon)
 
-    if chance is None:
-        made = progress.in_quantities(evidence)
-        outlook = _outlook(made, "cut the error by {}%")
-        doubt = None
-    else:
-        made = progress.in_classes(evidence)
-        outlook = _outlook(made, "add {} points of accuracy")
-        doubt = _unfound(evidence) or _unsettled(made, chance)
+    made = JUDGES[labels.task].progress(snapshot)
+    outlook, doubt = _outlook(made), _unfound(snapshot) or _unsettled(made, chance or 0)
     if made.gain >= worth:
         doubt = GO_ON, outlook
-    doubt = doubt or _early(evidence, outlook) or _unbeaten(evidence, baseline) or _unaudited(evidence, audit)
+    doubt = doubt or _early(snapshot, outlook) or _unbeaten(snapshot, baseline) or _unaudited(snapshot, audit)
     verdict, details = doubt or (STOP, outlook)
     if not doubt and baseline is None:
         details += " Only an audit can show how good the predictions are."
@@ -75,15 +69,15 @@ def advise(evidence: Evidence, audit: Audit, baseline: Baseline | None, worth: f
     return Advice(not doubt, made.gain, chance, unseen, f"{verdict}: {details}")
 
 
-def new_class_chance(evidence: Evidence, declared_unseen: int) -> float:
+def new_class_chance(snapshot: Snapshot, declared_unseen: int) -> float:
     """The chance that the next 20 answers hold a new class.
 
     Good and Turing take its rate from the classes seen once. A strategy soon finds more of a new class, so
     classes that only the later picks found count too, as do those declared and not yet seen.
     """
-    counts, late = _counts(evidence)
+    counts, late = _counts(snapshot)
     fresh = np.count_nonzero((counts == 1) | (counts == late))
-    rate = (fresh + declared_unseen + 0.25) / (len(evidence.labels) + 1)
+    rate = (fresh + declared_unseen + 0.25) / (len(snapshot.labels) + 1)
     return float(1 - np.exp(-HORIZON * rate))
 
 
@@ -94,16 +88,16 @@ def named(labels: list[Any], joint: str = "or") -> str:
     return f" {joint} ".join(filter(None, (", ".join(names[:-1]), names[-1])))
 
 
-def _outlook(made: Progress, effect: str) -> str:
+def _outlook(made: Progress) -> str:
     size = f"about {100 * made.gain:.1f}" if made.gain >= 0.001 else "less than 0.1"
-    return f"{HORIZON} more labels are likely to {effect.format(size)}."
+    return f"{HORIZON} more labels are likely to {made.effect.format(size)}."
 
 
-def _too_soon(evidence: Evidence) -> str | None:
-    answers, picks = len(evidence.labels), _picks(evidence)
+def _too_soon(snapshot: Snapshot) -> str | None:
+    answers, picks = len(snapshot.labels), _picks(snapshot)
     if answers == 0:
         return "Start labelling: there are no answers yet."
-    if evidence.all_alike:
+    if snapshot.all_alike:
         return f"{GO_ON}: all answers so far are the same."
     if picks < HORIZON:
         return (
@@ -113,14 +107,14 @@ def _too_soon(evidence: Evidence) -> str | None:
     return None
 
 
-def _unfound(evidence: Evidence) -> Verdict | None:
+def _unfound(snapshot: Snapshot) -> Verdict | None:
     """A class that was answered, and is predicted nowhere."""
-    if not evidence.unpredicted:
+    if not snapshot.unpredicted:
         return None
-    numbers = [evidence.classes.index(name) for name in evidence.unpredicted]
-    counts, late = (each[numbers] for each in _counts(evidence))
-    picks, recent = _picks(evidence), len(later_picks(evidence))
-    fact = f"the model finds no {named(evidence.unpredicted)} among the unlabelled nodes"
+    numbers = [snapshot.classes.index(name) for name in snapshot.unpredicted]
+    counts, late = (each[numbers] for each in _counts(snapshot))
+    picks, recent = _picks(snapshot), len(later_picks(snapshot))
+    fact = f"the model finds no {named(snapshot.unpredicted)} among the unlabelled nodes"
     found = f"Picks turned up {late.sum() or 'none'} in the last {recent}."
     if picks < PATIENCE or late.sum() >= YIELD * recent or (counts == late).any():
         return GO_ON, f"so far {fact}. {found}"
@@ -135,16 +129,16 @@ def _unsettled(made: Progress, new_class_chance: float) -> Verdict | None:
     return None
 
 
-def _early(evidence: Evidence, outlook: str) -> Verdict | None:
-    if _picks(evidence) >= max(EARLIEST, FEWEST_A_CLASS * evidence.labels.n_classes):
+def _early(snapshot: Snapshot, outlook: str) -> Verdict | None:
+    if _picks(snapshot) >= max(EARLIEST, FEWEST_A_CLASS * snapshot.labels.n_classes):
         return None
     return GO_ON, f"{outlook} But it is early to rely on that."
 
 
-def _unbeaten(evidence: Evidence, baseline: Baseline | None) -> Verdict | None:
+def _unbeaten(snapshot: Snapshot, baseline: Baseline | None) -> Verdict | None:
     if baseline is None or baseline.beaten:
         return None
-    constant, picks = f"always answering {named([baseline.label])}", _picks(evidence)
+    constant, picks = f"always answering {named([baseline.label])}", _picks(snapshot)
     if baseline.behind:
         return GO_ON, f"the model may be no better than {constant}. A larger audit would tell."
     if picks < PATIENCE:
@@ -152,12 +146,12 @@ def _unbeaten(evidence: Evidence, baseline: Baseline | None) -> Verdict | None:
     return NO_USE, f"after {picks:,} picks the model is no better than {constant}. Try {_BETTER_DATA}."
 
 
-def _unaudited(evidence: Evidence, audit: Audit) -> Verdict | None:
+def _unaudited(snapshot: Snapshot, audit: AuditSample) -> Verdict | None:
     """Nodes or answers for which the picks alone cannot vouch."""
-    left_out, picks = len(evidence.pool) - len(audit.population), _picks(evidence)
-    if left_out > LEFT_OUT * len(evidence.pool):
+    left_out, picks = len(snapshot.pool) - len(audit.population), _picks(snapshot)
+    if left_out > LEFT_OUT * len(snapshot.pool):
         return GO_ON, f"the audit says nothing of {left_out:,} unlabelled nodes. Audit again."
-    if len(evidence.labels) - len(audit) > 2 * picks and len(audit) < SMALLEST_AUDIT:
+    if len(snapshot.labels) - len(audit) > 2 * picks and len(audit) < SMALLEST_AUDIT:
         return GO_ON, (
             "most answers are for nodes that whichnode did not pick, and may leave a class out. "
             f"Audit {SMALLEST_AUDIT} nodes or more."
@@ -165,11 +159,11 @@ def _unaudited(evidence: Evidence, audit: Audit) -> Verdict | None:
     return None
 
 
-def _picks(evidence: Evidence) -> int:
-    return int(evidence.labels.picks.sum())
+def _picks(snapshot: Snapshot) -> int:
+    return int(snapshot.labels.picks.sum())
 
 
-def _counts(evidence: Evidence) -> tuple[Array, Array]:
+def _counts(snapshot: Snapshot) -> tuple[Array, Array]:
     """Each class's answers, and how many of them are among the later picks."""
-    values, c = evidence.labels.values, evidence.labels.n_classes
-    return np.bincount(values, minlength=c), np.bincount(values[later_picks(evidence)], minlength=c)
+    values, c = snapshot.labels.values, snapshot.labels.n_classes
+    return np.bincount(values, minlength=c), np.bincount(values[later_picks(snapshot)], minlength=c)

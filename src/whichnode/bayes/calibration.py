@@ -1,9 +1,11 @@
 """Scores into probabilities that mean what they say."""
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from whichnode.arrays import Array, softmax, squared_norms
-from whichnode.bayes.posterior import Posterior, lower_inverse
+from whichnode.bayes.posterior import Posterior
+from whichnode.threads import one_blas_thread
 
 PRIOR_SD = 0.5
 SOFTENING = 0.4
@@ -21,6 +23,7 @@ def probabilities(scores: Array, sharpness: float) -> Array:
     return softmax(scores * (sharpness * (np.sqrt(squared_norms(scores)) + 0.2) ** -SOFTENING)[:, None])
 
 
+@one_blas_thread()
 def forecast_errors(posterior: Posterior, rows: Array, residuals: Array, noise: Array) -> Array:
     """How far off some of the posterior's labels were, each forecast from all but itself and those after it.
 
@@ -29,7 +32,9 @@ def forecast_errors(posterior: Posterior, rows: Array, residuals: Array, noise: 
     # N − ΦCΦᵀ is these labels' precision, up to N on both sides. Its factor peels them off, the last first.
     rows, residuals, noise = rows[::-1].astype(float), residuals[::-1], noise[::-1]
     factor = np.linalg.cholesky(np.diag(noise) - posterior.covariance(rows))
-    return np.asarray((noise / factor.diagonal())[:, None] * (lower_inverse(factor) @ residuals))[::-1]
+    return np.asarray((noise / factor.diagonal())[:, None] * solve_triangular(factor, residuals, lower=True))[
+        ::-1
+    ]
 
 
 def fitted_sharpness(scores: Array, answers: Array) -> float:

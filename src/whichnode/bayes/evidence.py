@@ -1,9 +1,9 @@
 """The weights of the basis's blocks, and the noise, that best explain the labels in hand."""
 
 import numpy as np
+from scipy.linalg.lapack import strtri
 
 from whichnode.arrays import Array
-from whichnode.bayes.posterior import lower_inverse
 
 STEPS = 5
 LONGEST_STEP = 2.0
@@ -25,7 +25,7 @@ def likeliest_weights(
     for _ in range(steps):  # Newton steps with the average information (Gilmour, Thompson and Cullis 1995)
         weights = np.exp(logs).astype(np.float32)
         factor = np.linalg.cholesky(np.tensordot(weights, kernels, 1).astype(float))
-        root = lower_inverse(factor.astype(np.float32))
+        root = strtri(factor, lower=True)[0]
         inverse = root.T @ root
         duals = inverse @ targets.astype(np.float32)
         parts = kernels @ duals * weights[:, None, None]  # each kernel's part of the targets

@@ -1,14 +1,11 @@
 """The most probable coefficients of a logistic model under the prior α ~ N(0, I)."""
 
 from collections.abc import Callable
-from functools import cache
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from whichnode.arrays import Array
-
-_thread_pools = cache(ThreadpoolController)  # made on first use, once SciPy's BLAS is loaded
+from whichnode.threads import one_blas_thread
 
 
 def sigmoid(logits: Array) -> Array:
@@ -59,7 +56,7 @@ def _minimise(rows: Array, outputs: int, loss: Callable[[Array], tuple[float, Ar
     flat = np.zeros(len(energies) * outputs)
     if flat.size:
         # The search alternates between NumPy's BLAS and SciPy's, whose idle threads fight for the cores.
-        with _thread_pools().limit(limits=1, user_api="blas"):
+        with one_blas_thread():
             options = {"gtol": 1e-5, "ftol": 1e-12}
             flat = minimize(objective, flat, jac=True, method="L-BFGS-B", options=options).x
     point = flat.reshape(-1, outputs) * np.sqrt(prior)[:, None]

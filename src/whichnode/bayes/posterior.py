@@ -1,8 +1,10 @@
 """The Gaussian posterior over the coefficients α of a basis, under the prior α ~ N(0, I)."""
 
 import numpy as np
+from scipy.linalg import solve_triangular
 
 from whichnode.arrays import Array, row_blocks, squared_norms
+from whichnode.threads import one_blas_thread
 
 BLOCK = 4096  # rows held in double precision at a time
 
@@ -19,8 +21,9 @@ class Posterior:
         self._precision_root = np.broadcast_to(np.asarray(noise, np.float64) ** -0.5, len(rows))[:, None]
         if len(rows) <= rows.shape[1]:
             whitened = self._whitened(slice(None))
-            factor = np.linalg.cholesky(whitened @ whitened.T + np.eye(len(rows)))
-            self._explained = lower_inverse(factor) @ whitened
+            with one_blas_thread():
+                factor = np.linalg.cholesky(whitened @ whitened.T + np.eye(len(rows)))
+                self._explained = solve_triangular(factor, whitened, lower=True, check_finite=False)
         else:
             parts = map(self._whitened, row_blocks(len(rows), BLOCK))
             information, directions = np.linalg.eigh(sum(part.T @ part for part in parts))
@@ -62,15 +65,3 @@ class Posterior:
 
     def _whitened(self, block: slice) -> Array:
         return np.asarray(self._rows[block] * self._precision_root[block])
-
-
-def lower_inverse(factor: Array) -> Array:
-    """The inverse of a lower triangular matrix, by halves. NumPy has none, and SciPy is slow to import."""
-    if len(factor) <= 32:
-        return np.asarray(np.linalg.inv(factor))
-    half = len(factor) // 2
-    inverse = np.zeros_like(factor)
-    inverse[:half, :half] = upper_left = lower_inverse(factor[:half, :half])
-    inverse[half:, half:] = lower_right = lower_inverse(factor[half:, half:])
-    inverse[half:, :half] = -lower_right @ (factor[half:, :half] @ upper_left)
-    return inverse

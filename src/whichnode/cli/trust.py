@@ -6,9 +6,9 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.cli.common import Folder, Output, note
-from whichnode.io.sheets import batch_rows
 from whichnode.io.table import counted
-from whichnode.project import Project, trust
+from whichnode.project import Project
+from whichnode.project.exchange import sheet_rows
 
 
 def suspects(
@@ -18,8 +18,8 @@ def suspects(
 ) -> None:
     """List the answers that look wrong, the most doubtful first."""
     with Project(folder) as project:
-        found, graph = trust.assess(project).suspects, project.graph
-    names, cells = batch_rows(graph, [each.node for each in found[:n]])
+        found, graph = project.assess().suspects, project.graph
+    names, cells = sheet_rows(graph, [each.node for each in found[:n]])
     rows = [
         (each.node, each.label, each.suggested, round(each.chance, 3), *row[2:])
         for each, row in zip(found, cells, strict=False)
@@ -37,7 +37,7 @@ def explain(
 ) -> None:
     """Show why a node is predicted as it is, and what an answer for it would bring."""
     with Project(folder) as project:
-        (found,) = trust.explanations(project, [node], n)
+        (found,) = project.explain([node], n)
     if as_json:
         print(json.dumps(found, indent=2))
         return
@@ -58,7 +58,7 @@ def explain(
 
 
 def status_lines(facts: dict[str, Any]) -> dict[str, str]:
-    """The lines of `whichnode status` that come from `trust.summary`."""
+    """The lines of `whichnode status` on how far to trust the predictions."""
     regression, notes = facts["task"] == "regression", list(facts["notes"])
     if facts["baseline"]:
         notes = (_error_lines(facts) if regression else _accuracy_lines(facts)) + notes

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 import psutil
-from threadpoolctl import threadpool_info, threadpool_limits
+from threadpoolctl import threadpool_info
 
 from whichnode.arrays import Array, row_blocks
+from whichnode.threads import one_blas_thread
 
 T = TypeVar("T")
 
@@ -20,7 +21,7 @@ BLOCK_ROWS = 2048  # a block of 128 float32 columns stays in a core's own cache
 MEMORY_SHARE = 1 / 8  # of the machine's memory, the most that one working array may take
 
 
-class Workshop:
+class Workers:
     """Threads and working arrays for one computation over `n_rows` rows."""
 
     def __init__(self, n_rows: int, threads: ThreadPoolExecutor, folder: Path | None) -> None:
@@ -54,10 +55,10 @@ class Workshop:
 
 
 @contextmanager
-def workshop(n_rows: int, folder: Path | None = None) -> Iterator[Workshop]:
+def workers_for(n_rows: int, folder: Path | None = None) -> Iterator[Workers]:
     """Uses as many threads as BLAS would, while BLAS runs on one, so that their number changes no result."""
     count = max(
         (pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=None
     )
-    with threadpool_limits(1, user_api="blas"), ThreadPoolExecutor(count) as threads:
-        yield Workshop(n_rows, threads, folder)
+    with one_blas_thread(), ThreadPoolExecutor(count) as threads:
+        yield Workers(n_rows, threads, folder)

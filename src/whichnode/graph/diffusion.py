@@ -6,14 +6,14 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode.arrays import Array, Sparse, scaled
-from whichnode.graph.blocks import Workshop
+from whichnode.graph.blocks import Workers
 from whichnode.progress import track
 
 
 class Diffusion:
     """The operator M = diag(left) · A · diag(right) + diag(stay), held as blocks of rows."""
 
-    def __init__(self, shop: Workshop, adjacency: Sparse, left: Array, right: Array, stay: Array) -> None:
+    def __init__(self, workers: Workers, adjacency: Sparse, left: Array, right: Array, stay: Array) -> None:
         right = right.astype(np.float32)
 
         def part(block: slice) -> Sparse:
@@ -21,7 +21,7 @@ class Diffusion:
             loops = sp.diags_array(stay[block], offsets=block.start, shape=edges.shape, dtype=np.float32)
             return edges + loops.tocsr()
 
-        self.shop, self._parts = shop, shop.map(part)
+        self.workers, self._parts = workers, workers.map(part)
 
     def run(self, rows: Array, steps: int, restart: float = 0) -> Array:
         """`steps` rounds of H ← (1 − restart) · M H + restart · rows, from H = rows."""
@@ -32,10 +32,10 @@ class Diffusion:
         return self._by_strips(rows, lambda strip: self._chebyshev(strip, cut, degree))
 
     def _by_strips(self, rows: Array, work: Callable[[Array], Array]) -> Array:
-        strips = self.shop.strips(rows.shape[1])
+        strips = self.workers.strips(rows.shape[1])
         if len(strips) == 1:
             return work(np.ascontiguousarray(rows))
-        out = self.shop.empty(rows.shape[1])
+        out = self.workers.empty(rows.shape[1])
         for strip in strips:  # products read rows at random, which only memory can serve
             out[:, strip] = work(np.ascontiguousarray(rows[:, strip]))
         return out
@@ -52,7 +52,7 @@ class Diffusion:
 
         current, following = rows, np.empty_like(rows)
         for _ in track(range(steps), "Spreading over the edges, step"):
-            self.shop.map(step, self._parts)
+            self.workers.map(step, self._parts)
             current, following = following, np.empty_like(rows) if current is rows else current
         return current
 
@@ -67,6 +67,6 @@ class Diffusion:
 
         earlier, current = np.zeros_like(rows), rows
         for done in track(range(degree), "Spreading over the edges, step"):  # noqa: B007
-            self.shop.map(step, self._parts)
+            self.workers.map(step, self._parts)
             earlier, current = current, earlier
         return current

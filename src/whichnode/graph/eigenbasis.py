@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from whichnode.arrays import Array, Sparse, scaled
-from whichnode.graph.blocks import workshop
+from whichnode.graph.blocks import workers_for
 from whichnode.graph.diffusion import Diffusion
 from whichnode.graph.eigensolver import leading_pairs
 from whichnode.graph.graph import Graph
@@ -106,8 +106,8 @@ def _iterated(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     block = np.random.default_rng(0).standard_normal((len(first), width), np.float32)
     block[:, 0] = first
     products, ones = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), np.ones(len(first))
-    with workshop(len(first)) as shop:
-        operator = Diffusion(shop, hat, ones, ones, 0 * ones)
+    with workers_for(len(first)) as workers:
+        operator = Diffusion(workers, hat, ones, ones, 0 * ones)
         pairs = leading_pairs(operator, block, products=products, cut=0.3, wanted=size, tolerance=TOLERANCE)
     if (error := pairs.errors[:size].max()) >= TOLERANCE:
         notify(

@@ -33,7 +33,7 @@ def leading_pairs(
         degree = min(products - 1, math.ceil(math.acosh(GROWTH) / steepness))
         vectors = operator.chebyshev(vectors, cut, degree)
         values, rotation, errors = rayleigh_ritz(operator, vectors, precise=tolerance > 0)
-        operator.shop.fill(vectors[:, : len(values)], lambda block: vectors[block] @ rotation)  # noqa: B023
+        operator.workers.fill(vectors[:, : len(values)], lambda block: vectors[block] @ rotation)  # noqa: B023
         vectors, products = vectors[:, : len(values)], products - degree - 1
         if products < 2 or errors[:wanted].max() < tolerance:
             break
@@ -53,7 +53,7 @@ def rayleigh_ritz(operator: Diffusion, vectors: Array, *, precise: bool = False)
         rough = piece - images[block]  # small for the leading vectors, so it keeps their digits
         return np.array([piece.T @ piece, piece.T @ rough, *[rough.T @ rough][:precise]], float)
 
-    gram, energy, *power = sum(operator.shop.map(products), np.zeros(()))
+    gram, energy, *power = sum(operator.workers.map(products), np.zeros(()))
     sizes, axes = np.linalg.eigh(gram)
     kept = sizes > (1e-13 if precise else 1e-6) * sizes[-1]
     whiten = axes[:, kept] / np.sqrt(sizes[kept])

@@ -1,6 +1,7 @@
 """The Graph: who is linked to whom, what is known of each node, and what each is called."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,7 +13,7 @@ from whichnode.graph.cache import Cache
 from whichnode.graph.ids import Id, Ids
 from whichnode.graph.kinds import Features, Kind
 from whichnode.graph.matrices import feature_matrix, undirected
-from whichnode.graph.paths import Path, paths
+from whichnode.graph.paths import RelationPath, paths
 from whichnode.graph.relations import Relation, count_pairs
 
 
@@ -98,12 +99,17 @@ class Graph:
         self.n_nodes, self.n_edges, self.n_features = len(self.kind), n_edges, self.kind.n_features
         self._adjacency, self.cache = adjacency, cache
 
+    def with_features(self, features: Mapping[str, Features]) -> Self:
+        """The same graph with other features for the labelled kind."""
+        kinds = [replace(self.kind, features=features), *list(self.kinds.values())[1:]]
+        return self.assembled(kinds, self.relations, self._adjacency, self.n_edges, Cache())
+
     @property
     def is_plain(self) -> bool:
         return self._adjacency is not None
 
     @property
-    def paths(self) -> list[Path]:
+    def paths(self) -> list[RelationPath]:
         """The ways in which the labelled kind's nodes are linked. A plain graph has none but `adjacency`."""
         sizes = {name: len(kind) for name, kind in self.kinds.items()}
         return self.cache.get("paths", lambda: paths(self.kind.name, sizes, self.relations))

@@ -18,7 +18,7 @@ RING = 8  # how many of the nodes that follow it a member of a large group is li
 
 
 @dataclass(frozen=True, eq=False)
-class Path:
+class RelationPath:
     """Steps from the labelled kind along relations.
 
     Attributes:
@@ -67,10 +67,12 @@ class Path:
         return onward + onward.T
 
 
-def paths(label: str, sizes: Mapping[str, int], relations: Sequence[Relation]) -> list[Path]:
+def paths(label: str, sizes: Mapping[str, int], relations: Sequence[Relation]) -> list[RelationPath]:
     """Every relation of the labelled kind, and then the shortest longer paths up to MOST_PATHS in all."""
     first = [
-        Path((relation.name,), relation.kinds[1 - side], relation.matrix(sizes, side), relation.is_inner)
+        RelationPath(
+            (relation.name,), relation.kinds[1 - side], relation.matrix(sizes, side), relation.is_inner
+        )
         for relation, side in _leaving(label, relations)
     ]
     first = [path for path in first if path.links.nnz]
@@ -79,8 +81,8 @@ def paths(label: str, sizes: Mapping[str, int], relations: Sequence[Relation]) -
 
 
 def _longer(
-    label: str, sizes: Mapping[str, int], relations: Sequence[Relation], ways: list[Path]
-) -> Iterator[Path]:
+    label: str, sizes: Mapping[str, int], relations: Sequence[Relation], ways: list[RelationPath]
+) -> Iterator[RelationPath]:
     for way in ways:  # grows as it is read, so shorter paths come first
         for relation, side in _leaving(way.end, relations):
             end = relation.kinds[1 - side]
@@ -92,7 +94,7 @@ def _longer(
                 entries = links.tocoo()
                 links = edge_matrix(np.array(entries.coords), entries.data, sizes[label])
             if links.nnz:
-                yield (path := Path((*way.relations, relation.name), end, links, end == label))
+                yield (path := RelationPath((*way.relations, relation.name), end, links, end == label))
                 if end != label and len(path.relations) < MOST_STEPS:
                     ways.append(path)
 

@@ -3,8 +3,9 @@
 from typing import Any, cast
 
 from whichnode.errors import InputError
-from whichnode.models.base import Fit, Labels, Model, RegressionFit, Regressor, Table
+from whichnode.models.base import Fit, Model, RegressionFit, Regressor, Table
 from whichnode.models.registry import Registry
+from whichnode.tasks import Labels
 
 MODELS: Registry[Model] = Registry(
     "model",

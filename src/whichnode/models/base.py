@@ -7,47 +7,7 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
-from whichnode.models.order import fixed_order
-
-
-@dataclass(frozen=True)
-class Labels:
-    """The answers in hand, oldest first but for bulk imports. No model or strategy sees any other label.
-
-    Attributes:
-        nodes: Positions in the graph.
-        values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression.
-        n_classes: How many classes have been seen; 0 in regression.
-        regression: Whether the values are quantities.
-        weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
-            may occur once for each class that it could have.
-        picked: Whether the strategy chose each node itself; None for none of them.
-    """
-
-    nodes: Array
-    values: Array
-    n_classes: int
-    regression: bool = False
-    weights: Array | None = None
-    picked: Array | None = None
-
-    def __len__(self) -> int:
-        return len(self.nodes)
-
-    @property
-    def beliefs(self) -> Array:
-        """The weights, or ones."""
-        return np.ones(len(self)) if self.weights is None else self.weights
-
-    @property
-    def picks(self) -> Array:
-        """`picked`, or all false."""
-        return np.zeros(len(self), bool) if self.picked is None else self.picked
-
-    @property
-    def history(self) -> Array:
-        """The answers' numbers in an order in which only the picks' places carry meaning."""
-        return fixed_order(self.nodes, self.picks)
+from whichnode.tasks import Labels
 
 
 class Fit(Protocol):

@@ -11,9 +11,9 @@ from sklearn.utils.validation import has_fit_parameter
 from whichnode.arrays import Array, row_blocks, softmax
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.models.base import Labels
 from whichnode.models.features import Smoothed
 from whichnode.models.sgc import STRENGTH
+from whichnode.tasks import Labels
 
 SCALE = STRENGTH**0.5  # rows of Z are short, and scikit-learn's default penalties would flatten the fit
 

@@ -10,9 +10,9 @@ from whichnode.bayes.logistic import fit_softmax
 from whichnode.bayes.posterior import Posterior
 from whichnode.bayes.scale import likeliest_scale
 from whichnode.graph import Graph
-from whichnode.models.base import Labels
 from whichnode.models.features import Smoothed
 from whichnode.models.options import check_option
+from whichnode.tasks import Labels
 
 STRENGTH = 30.0
 INTERCEPT = 0.1  # a free intercept would follow the class counts of a handful of chosen labels

@@ -8,6 +8,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.project.ledger import Ledger, guesses
 from whichnode.project.log import Event
+from whichnode.project.state import State
 
 HOURS = 24.0
 FRESH_TRIES = 3
@@ -17,6 +18,10 @@ def live(asks: dict[str, Event], graph: Graph) -> dict[str, Event]:
     """The reservations that have not expired."""
     now = time.time()
     return {node: ask for node, ask in asks.items() if (ask.expires or 0) > now and node in graph.ids}
+
+
+def reservations(state: State, graph: Graph) -> list[Event]:
+    return [ask for out in (state.reserved, state.auditing) for ask in live(out, graph).values()]
 
 
 def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool) -> list[str]:

@@ -93,9 +93,8 @@ class Classes:
         identity = self.identity(name, at)
         return name if identity is None else self.name(identity)
 
-    def register(self, event: Event) -> int:
+    def register(self, name: str, event: Event) -> int:
         """The class of an answer or a declaration that has just come in, which may be a new one."""
-        name = str(event.label)
         identity = self.identity(name)
         if identity is None or (event.kind == "add" and self.name(identity) != name):
             identity = len(self._names)
@@ -158,7 +157,7 @@ class Classes:
 
     def _source(self, event: Event) -> int:
         identity = self.identity(str(event.label), event.id)
-        return self.register(event) if identity is None else identity
+        return self.register(str(event.label), event) if identity is None else identity
 
     def _target(self, merge: Event) -> int:
         return self._source(merge._replace(label=merge.details["to"]))

@@ -45,7 +45,7 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
         known: dict[str, Any] = {
             "asked": asked,
             "classes": state.classes.names,
-            "regression": state.regression,
+            "regression": not state.task.has_classes,
         }
         reading = reading | known | {"own_columns": ledger.graph(state).columns}
     rows = read_answers(source, ids, **reading)
@@ -88,14 +88,14 @@ def _write_tasks(ledger: Ledger, nodes: list[str], path: Location) -> list[str]:
     with ledger.reading() as state:
         graph, classes = ledger.graph(state), state.classes.names
         known = {node: label for node, label in state.labels.items() if label is not None}
-        blind = {node for node in nodes if node in state.drawn or state.regression}
+        blind = {node for node in nodes if node in state.drawn or not state.task.has_classes}
         asks = [state.asked[node] for node in nodes if node in state.asked and node not in blind]
         guesses = {ask.node: (state.guess(ask), ask.confidence or 0.0) for ask in asks}
     # A guess among fewer than two classes says nothing, and one that is no choice would be refused.
     suggestions = {node: guess for node, guess in guesses.items() if guess[0] in classes and len(classes) > 1}
     tasks = labelstudio.tasks(graph, nodes, answers=None if blind else known, suggestions=suggestions)
     beside = labelstudio.write_tasks(
-        path, tasks, labelstudio.configuration(classes, regression=state.regression)
+        path, tasks, labelstudio.configuration(classes, regression=not state.task.has_classes)
     )
     return [f"These are Label Studio tasks. Their labelling configuration is in {beside}."]
 

@@ -2,10 +2,10 @@
 
 import getpass
 import threading
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
@@ -17,6 +17,8 @@ from whichnode.project.classes import key
 from whichnode.project.folder import open_graph
 from whichnode.project.log import Event, Log
 from whichnode.project.state import State
+
+T = TypeVar("T")
 
 MAX_NAME = 200
 METHOD = ("strategy", "model", "task", "seed")  # the settings that make a Learner
@@ -32,7 +34,8 @@ class Ledger:
         self._lock = threading.RLock()
         self._state = State()
         self._graph: tuple[str, Graph] | None = None
-        self._learner: tuple[tuple[int, int], Learner] | None = None
+        self._revision = (0, 0)
+        self._derived: dict[str, Any] = {}
 
     @contextmanager
     def reading(self) -> Iterator[State]:
@@ -62,10 +65,15 @@ class Ledger:
 
     def learner(self, state: State) -> Learner:
         """A learner that knows the answers of this state. It is shared, and is fitted once."""
-        revision = state.revision, len(state.drawn)
-        if self._learner is None or self._learner[0] != revision:
-            self._learner = revision, learner_for(self.graph(state), state)
-        return self._learner[1]
+        return self.derived("learner", state, lambda: learner_for(self.graph(state), state))
+
+    def derived(self, name: str, state: State, make: Callable[[], T]) -> T:
+        """What `make` gave, for as long as the answers, the graph and the draws stay the same."""
+        if self._revision != (revision := (state.revision, len(state.drawn))):
+            self._revision, self._derived = revision, {}
+        if name not in self._derived:
+            self._derived[name] = make()
+        return cast(T, self._derived[name])
 
     def person(self, who: str | None) -> str:
         """The name as the log spells it; the login name if none is given."""
@@ -76,7 +84,7 @@ class Ledger:
     def close(self) -> None:
         with self._lock:
             self._log.close()
-            self._graph = self._learner = None  # Windows keeps their mapped files from being moved
+            self._graph, self._derived = None, {}  # Windows keeps their mapped files from being moved
 
 
 def learner_for(graph: Graph, state: State) -> Learner:
@@ -101,7 +109,7 @@ def guesses(learner: Learner, nodes: list[str]) -> dict[str, dict[str, Any]]:
     guess = learner.predict(nodes)
     trust = guess.confidence if guess.spread is None else guess.spread
     return {
-        node: {"predicted": str(label), "confidence": confidence}
+        node: {"predicted": learner.task.written(label), "confidence": confidence}
         for node, label, confidence in zip(nodes, guess.labels.tolist(), trust.tolist(), strict=True)
     }
 

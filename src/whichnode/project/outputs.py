@@ -52,7 +52,7 @@ def _has_untold(ledger: Ledger, path: Path) -> bool:
 
     with ledger.reading() as state:
         try:
-            rows = read_answers(path, classes=state.classes.names, regression=state.regression)
+            rows = read_answers(path, classes=state.classes.names, regression=not state.task.has_classes)
             spell = Speller(state)
             return not all(
                 _was_told(state, row.node, None if row.skipped else spell(row.label)) for row in rows

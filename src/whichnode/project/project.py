@@ -1,16 +1,16 @@
 """The Python interface of a project folder. The command line and the page only call this."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
 from whichnode.arrays import Array
+from whichnode.assess import Assessment
 from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.io.sheets import write_sheet
-from whichnode.learner import Learner, Task
+from whichnode.learner import Learner
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.project import (
@@ -19,17 +19,18 @@ from whichnode.project import (
     building,
     exchange,
     revising,
+    status,
     telling,
     trust,
     undoing,
     updating,
 )
 from whichnode.project.actions import Action
-from whichnode.project.candidates import allowed, rule
+from whichnode.project.candidates import rule
 from whichnode.project.classes import Class
 from whichnode.project.folder import log_file
 from whichnode.project.hands import AUDIT_SHARE, Hands
-from whichnode.project.ledger import METHOD, Ledger, checked_name, learner_for
+from whichnode.project.ledger import Ledger, checked_name, learner_for
 from whichnode.project.log import Event
 from whichnode.project.migration import open_log
 from whichnode.project.outputs import room_for
@@ -64,7 +65,7 @@ class Project:
         candidates: Iterable[Id] | None = None,
         strategy: str = "doctor-plus",
         model: str | None = None,
-        task: Task = "classification",
+        task: str = "classification",
         seed: int = 0,
         reading: Mapping[str, Any] | None = None,
         who: str | None = None,
@@ -334,14 +335,12 @@ class Project:
     def count_labelled(self) -> int:
         """How many of the graph's nodes have an answer."""
         with self._ledger.reading() as state:
-            return sum(map(self._ledger.graph(state).ids.__contains__, state.votes))
+            return status.count_labelled(state, self._ledger.graph(state))
 
     def class_counts(self) -> dict[str, int]:
         """How many of the graph's nodes are labelled with each class."""
         with self._ledger.reading() as state:
-            ids = self._ledger.graph(state).ids
-            counts = Counter(label for node, label in state.labels.items() if node in ids)
-            return {name: counts[name] for name in state.classes.names}
+            return status.class_counts(state, self._ledger.graph(state))
 
     def labels(self) -> dict[str, Any]:
         """{id: the majority's label, or None in a tie}, oldest first, with those of removed nodes."""
@@ -361,7 +360,7 @@ class Project:
 
     def confirmed(self) -> set[str]:
         with self._ledger.reading() as state:
-            return {node for node, said in state.said.items() if len(said) > 1 and state.confirmed(node)}
+            return state.confirmations()
 
     def skipped(self) -> list[str]:
         with self._ledger.reading() as state:
@@ -370,10 +369,7 @@ class Project:
     def reservations(self) -> list[Event]:
         """The questions that are out and have not expired."""
         with self._ledger.reading() as state:
-            graph = self._ledger.graph(state)
-            return [
-                ask for out in (state.reserved, state.auditing) for ask in asking.live(out, graph).values()
-            ]
+            return asking.reservations(state, self._ledger.graph(state))
 
     def history(self, *, questions: bool = False) -> list[Event]:
         """The log as it was written, oldest first; with `questions`, what was handed out too."""
@@ -411,25 +407,21 @@ class Project:
 
     def status(self) -> dict[str, Any]:
         """Where the project stands, as plain values; docs/commands.md lists them."""
+        return status.status(self._ledger)
+
+    def assess(self) -> Assessment:
+        """How far to trust the project as it is now."""
         with self._ledger.reading() as state:
-            graph = self._ledger.graph(state)
-            labelled, mask = self.count_labelled(), allowed(graph, state.limit)
-            status = {
-                "nodes": graph.n_nodes,
-                "edges": graph.n_edges,
-                "features": graph.n_features,
-                "kinds": {name: len(kind) for name, kind in graph.kinds.items()},
-                "candidates": graph.n_nodes if mask is None else int(mask.sum()),
-                "labelled": labelled,
-                "skipped": sum(node in graph.ids for node in state.skipped()),
-                "conflicts": sum(map(state.disputed, state.votes)),
-                "removed": len(state.labels) - labelled,
-                "reserved": dict(Counter(ask.who for ask in self.reservations())),
-                "audit_open": len(auditing.unanswered_draws(state, graph)),
-                "classes": self.class_counts(),
-                **{name: state.settings[name] for name in METHOD},
-            }
-        return status | trust.summary(self)
+            return trust.assessment(self._ledger, state)
+
+    def explain(self, nodes: Iterable[Id], n: int = 5) -> list[dict[str, Any]]:
+        """What the model makes of each node and why. Of an audit node, nothing that could sway an answer."""
+        return trust.explanations(self._ledger, _texts(nodes), n)
+
+    def drawn(self) -> set[str]:
+        """The nodes that an audit has drawn. Nobody who may answer one should see its prediction."""
+        with self._ledger.reading() as state:
+            return set(state.drawn)
 
     def close(self) -> None:
         self._ledger.close()

@@ -23,7 +23,7 @@ def confirm(ledger: Ledger, nodes: Iterable[str], who: str, action: Action | Non
             if (label := state.labels.get(node)) is None:
                 raise InputError(f"{node!r} has no label to confirm. Answer it, or settle its tie.")
             if not state.confirmed(node):
-                events.append(Event("confirm", who, node, str(label)))
+                events.append(Event("confirm", who, node, state.task.written(label)))
 
 
 def limit(ledger: Ledger, nodes: Iterable[str] | None, where: Mapping[str, Any] | None, who: str) -> None:
@@ -84,5 +84,5 @@ def _existing(state: State, name: object, action: Action | None) -> str:
 
 
 def _check_classification(state: State) -> None:
-    if state.regression:
-        raise InputError("A regression project predicts a quantity, and has no classes.")
+    if not state.task.has_classes:
+        raise InputError(f"A {state.task.name} project has no classes.")

@@ -14,8 +14,6 @@ from whichnode.project.classes import key, lookalike
 from whichnode.project.ledger import MAX_NAME, checked_name
 from whichnode.project.state import State
 
-LARGEST = 1e30
-
 
 class ClassId(NamedTuple):
     """A label that names a class by its identity, which no renaming changes."""
@@ -32,8 +30,14 @@ class Speller:
         self._fresh: dict[str, str] = {}
 
     def __call__(self, label: Any) -> str:
-        if self._state.regression:
-            return _quantity(label)
+        task = self._state.task
+        label = task.renamed(task.read(label), self._class)
+        try:
+            return task.written(task.checked(label))
+        except InputError as error:
+            raise InputError(f"The answer {error}") from None
+
+    def _class(self, label: Any) -> str:
         classes = self._state.classes
         if isinstance(label, ClassId):
             if not classes.exists(label.id):
@@ -80,17 +84,6 @@ def lookalike_warnings(state: State, fresh: list[str]) -> list[str]:
             warnings.append(f"The new class {name!r} looks like {other!r}. If they are one, merge them.")
         known.append(name)
     return warnings
-
-
-def _quantity(label: Any) -> str:
-    try:
-        if abs(number := float(label)) <= LARGEST:
-            return repr(number)
-    except (TypeError, ValueError, OverflowError):
-        pass
-    raise InputError(
-        f"This project predicts a quantity, and {label!r} is no finite number within ±{LARGEST:g}."
-    )
 
 
 def _single(label: Any) -> Any:

@@ -1,15 +1,14 @@
 """What a log amounts to: the answers that stand, the classes, the graph, and the nodes that are out."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from itertools import groupby
 from operator import attrgetter
-from statistics import median
 from typing import Any, NamedTuple
 
 from whichnode.project.classes import Classes, key
 from whichnode.project.log import Event
+from whichnode.tasks import task_named
 
 REMARKS = ("answer", "correct", "skip", "confirm")  # what people say of a node
 CLASS_CHANGES = ("add", "rename", "merge")
@@ -85,8 +84,8 @@ class State:
         self.actions: dict[str, list[Event]] = {}
         self._limits: list[Event] = []
         self.revision = 0
-        self.regression = False
-        self._values: dict[int, Any] = {}  # of each answer: a number, or a class's identity
+        self.task = task_named("classification")
+        self._values: dict[int, Any] = {}  # each answer's label, with identities for its classes
         self._labels: dict[str, Any] | None = None
         self._since: dict[str, int] = {}  # the event since which each node has had an answer
         self._last_audit_ask: dict[str, Event] = {}
@@ -106,7 +105,7 @@ class State:
         """{node: the label that trains the model, or None in a tie}, in the order first answered."""
         if self._labels is None:
             self._labels = {
-                node: self._majority(node) for node in sorted(self.votes, key=self._since.__getitem__)
+                node: self._combined(node) for node in sorted(self.votes, key=self._since.__getitem__)
             }
         return self._labels
 
@@ -118,13 +117,13 @@ class State:
     def label(self, event: Event) -> Any:
         """What an answer means today; None for a skip."""
         value = self._values.get(event.id)
-        return value if value is None or self.regression else self.classes.name(value)
+        return None if value is None else self.task.renamed(value, self.classes.name)
 
     def meaning(self, label: str | None, at: float = float("inf")) -> Any:
         """What a label means today, as the log wrote it at an event or would write it now."""
         if label is None:
             return None
-        return float(label) if self.regression else self.classes.today(label, at)
+        return self.task.renamed(self.task.read(label), lambda name: self.classes.today(name, at))
 
     def guess(self, event: Event) -> Any:
         return self.meaning(event.predicted, event.id)
@@ -159,6 +158,9 @@ class State:
     def disputed(self, node: str) -> bool:
         votes = self.votes.get(node, {})
         return len(votes) > 1 and len(set(map(self.label, votes.values()))) > 1
+
+    def confirmations(self) -> set[str]:
+        return {node for node, said in self.said.items() if len(said) > 1 and self.confirmed(node)}
 
     def confirmed(self, node: str) -> bool:
         """Whether someone has looked at the node's label again, and it has not changed since."""
@@ -195,8 +197,11 @@ class State:
         elif kind == "limit":
             self._limits.append(event)
             self.reserved.clear()
-        elif event.label is not None and kind in (*REMARKS, "add"):
-            self._values[event.id] = float(event.label) if self.regression else self.classes.register(event)
+        elif kind == "add":
+            self.classes.register(str(event.label), event)
+        elif event.label is not None and kind in REMARKS:
+            label = self.task.read(event.label)
+            self._values[event.id] = self.task.renamed(label, lambda name: self.classes.register(name, event))
 
         if subject.kind in REMARKS:
             self.said.setdefault(str(subject.node), []).append(event)
@@ -220,7 +225,7 @@ class State:
                 self.settings |= event.details
         for name in ("checksums", "identity"):
             self.settings.pop(name, None)
-        self.regression = self.settings.get("task") == "regression"
+        self.task = task_named(self.settings["task"])
         self.batches.clear()
 
     def _hand_out(self, event: Event) -> None:
@@ -261,15 +266,15 @@ class State:
             votes.pop(event.who, None)
             skips.pop(event.who, None)
             (skips if event.kind == "skip" else votes)[event.who] = event
-        if not self.regression:
-            for step, counted in ((1, votes), (-1, self.votes.get(node, {}))):
-                for vote in counted.values():
-                    self.classes.count(self._values[vote.id], step)
+        for step, counted in ((1, votes), (-1, self.votes.get(node, {}))):
+            for vote in counted.values():
+                for identity in self.task.classes_of(self._values[vote.id]):
+                    self.classes.count(identity, step)
         _put(self.votes, node, votes)
         _put(self.skips, node, skips)
         if self._labels is not None:
             if votes:
-                self._labels[node] = self._majority(node)
+                self._labels[node] = self._combined(node)
             else:
                 self._labels.pop(node, None)
         self.reserved.pop(node, None)
@@ -284,12 +289,9 @@ class State:
         if (ask := self._last_audit_ask.get(node)) and ask.id > last_reply:
             self.auditing[node] = ask
 
-    def _majority(self, node: str) -> Any:
+    def _combined(self, node: str) -> Any:
         given = [self.label(vote) for vote in self.votes[node].values()]
-        if len(given) == 1 or self.regression:
-            return median(given) if self.regression else given[0]
-        (first, most), *rest = Counter(given).most_common(2)
-        return None if rest and rest[0][1] == most else first
+        return given[0] if len(given) == 1 else self.task.combined(given)
 
 
 def _put(by_node: dict[str, dict[str, Event]], node: str, events: dict[str, Event]) -> None:

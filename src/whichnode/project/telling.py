@@ -112,7 +112,7 @@ def _origin(state: State, node: str, guess: dict[str, dict[str, Any]]) -> dict[s
     """Why the node was asked about, and what the model made of it then."""
     if (question := state.question(node)) is None:
         return {"reason": "volunteered", **guess.get(node, {})}
-    predicted = question.predicted and str(state.guess(question))
+    predicted = question.predicted and state.task.written(state.guess(question))
     return {"reason": question.reason, "predicted": predicted, "confidence": question.confidence}
 
 

@@ -77,7 +77,7 @@ def update_from_files(
             "Give both files, or pass --force to do without one."
         )
     keep_edges = "edges" in had - given
-    now = reading | {"regression": state.regression} | ({"neighbours": 0} if keep_edges else {})
+    now = reading | {"regression": not state.task.has_classes} | ({"neighbours": 0} if keep_edges else {})
     if "nodes" not in given:
         now["label_column"] = options.get("label_column")
     data = read_dataset(**sources, known=known, classes=state.classes.names, **now)

@@ -14,7 +14,8 @@ from whichnode.graph import Graph, Id
 from whichnode.graph.copies import Known
 from whichnode.graph.ids import plain
 from whichnode.graph.leaks import coded, features_without_copies
-from whichnode.learner import Task
+from whichnode.tasks import task_named
+from whichnode.tasks.base import classes_in
 
 TEST_SHARE = 0.3
 FEWEST_LABELS = 10
@@ -29,7 +30,7 @@ class Case:
     truth: Array
     pool: Array
     test: Array
-    task: Task = "classification"
+    task: str = "classification"
 
     @classmethod
     def labelled(
@@ -38,7 +39,7 @@ class Case:
         graph: Graph,
         labels: Mapping[Any, Any],
         test: Iterable[Id] | None = None,
-        task: Task = "classification",
+        task: str = "classification",
         *,
         screened: bool = False,
     ) -> "Case":
@@ -54,7 +55,7 @@ class Case:
         values = [plain(label) for label in labels.values()]
         known = graph.ids.positions(labels)
         truth = np.full(graph.n_nodes, None)
-        truth[known] = _numbers(name, values) if task == "regression" else _classes(name, values)
+        truth[known] = _classes(name, values) if task_named(task).has_classes else _numbers(name, values)
         if test is None:
             held = np.random.default_rng(0).permutation(np.sort(known))[: round(TEST_SHARE * len(known))]
         else:
@@ -67,24 +68,35 @@ class Case:
     @cached_property
     def n_classes(self) -> int:
         """Among the pool; 0 in regression."""
-        return 0 if self.task == "regression" else len(set(self.truth[self.pool].tolist()))
+        return len(classes_in(task_named(self.task), self.truth[self.pool].tolist()))
 
     @cached_property
     def fingerprint(self) -> str:
         """Changes with anything in the data that a run could depend on."""
-        matrices = _parts(self.graph.adjacency), _parts(self.graph.features), self.graph.scaled
+        graph = self.graph
+        groups = [
+            (_parts(matrix), ready)
+            for kind in graph.kinds.values()
+            for matrix, ready in kind.features.values()
+        ]
+        edges = [
+            (each.kinds, each.ends, each.directed, each.weights, each.values) for each in graph.relations
+        ]
+        matrices = groups, _parts(graph.adjacency) if graph.is_plain else edges
         labels = [repr(self.truth[nodes].tolist()) for nodes in (self.pool, self.test)]
         return str(joblib.hash((matrices, labels, self.pool, self.test, self.task)))
 
 
-def _without_copies(graph: Graph, truth: Array, task: Task) -> Graph:
-    if graph.features is None:
+def _without_copies(graph: Graph, truth: Array, task: str) -> Graph:
+    known = Known(coded(truth)) if task_named(task).has_classes else Known(truth.astype(float), amounts=True)
+    groups = graph.kind.features
+    kept = {
+        name: each._replace(matrix=features_without_copies(each.matrix, known))
+        for name, each in groups.items()
+    }
+    if all(kept[name].matrix is groups[name].matrix for name in groups):
         return graph
-    known = Known(truth.astype(float), amounts=True) if task == "regression" else Known(coded(truth))
-    features = features_without_copies(graph.features, known)
-    if features is graph.features:
-        return graph
-    return Graph(graph.adjacency, features, graph.ids, columns=graph.columns, scaled=graph.scaled)
+    return graph.with_features({name: each for name, each in kept.items() if each.matrix.shape[1]})
 
 
 def _parts(matrix: Matrix) -> Any:

@@ -8,12 +8,13 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
-from whichnode.learner import Learner, Task
-from whichnode.simulate.metrics import scores
+from whichnode.learner import Learner
 from whichnode.simulate.options import model_named, strategy_named
 from whichnode.simulate.oracles import Answer, Oracle, YesNo, oracle_named
 from whichnode.strategies import Strategy
 from whichnode.strategies.parts.one_shot import OneShot
+from whichnode.tasks import task_named
+from whichnode.tasks.base import Guesses, classes_in
 
 Row = dict[str, Any]
 
@@ -34,7 +35,7 @@ def run(
     checkpoints: Sequence[int] | None = None,
     start: int | None = None,
     classes: Iterable[Any] | None = None,
-    task: Task = "classification",
+    task: str = "classification",
 ) -> list[Row]:
     """Label `start` random pool nodes, ask `batch` at a time, and give one row of scores a checkpoint.
 
@@ -50,7 +51,7 @@ def run(
         classes: The class list that the learner is given; none by default. Yes/no questions need all.
     """
     truth, pool, oracle = np.asarray(truth), np.sort(pool), oracle_named(oracle)
-    present = [] if task == "regression" else list(dict.fromkeys(truth[pool].tolist()))
+    present = classes_in(task_named(task), truth[pool].tolist())
     batch = batch or (15 if len(present) >= 12 else 5)
     stops = sorted(set(checkpoints or [each * (len(present) or REGRESSION_CLASSES) for each in (5, 10, 20)]))
     if start is None:
@@ -70,7 +71,10 @@ def run(
         for row in _labelling(learner, oracle.answering(learner, beliefs), batch, own):
             scored = np.setdiff1d(pool, learner.labels.nodes) if test is None else np.asarray(test)
             if len(scored):
-                row |= scores(learner.predict(graph.ids.at(scored)), truth[scored])
+                found = learner.predict(graph.ids.at(scored))
+                row |= learner.task.scores(
+                    Guesses(found.labels, found.probabilities, found.spread), truth[scored]
+                )
             rows.append({"seed": seed} | row | _discovery(learner))
     return rows
 
@@ -98,7 +102,7 @@ def _labelling(learner: Learner, answer: Answer, batch: int, stops: list[int]) -
 def _discovery(learner: Learner) -> Row:
     """How many classes have turned up, and how many labels that took."""
     labels = learner.labels
-    if labels.regression:
+    if not learner.task.has_classes:
         return {}
     firsts = np.unique(labels.values, return_index=True)[1]
     return {"classes_found": labels.n_classes, "labels_to_find_them": int(firsts.max(initial=-1)) + 1}

@@ -10,7 +10,6 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.learner import Task
 from whichnode.simulate.case import Case
 
 BENCHMARKS = {name.lower(): name for name in ("Cora", "CiteSeer", "PubMed", "Reddit", "ogbn-arxiv")}
@@ -27,7 +26,7 @@ def load_case(source: str | Path, downloads: Path = DOWNLOADS, **options: Any) -
 
 
 def read_case(
-    edges: str | Path | None = None, nodes: str | Path | None = None, task: Task | None = None, **options: Any
+    edges: str | Path | None = None, nodes: str | Path | None = None, task: str | None = None, **options: Any
 ) -> Case:
     """The files and options of `read_graph`. Fractions as labels mean regression, unless `task` is given."""
     from whichnode.io import read_dataset

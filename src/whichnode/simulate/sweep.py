@@ -130,7 +130,7 @@ def _stops(
     case: Case, oracle: Oracle, budget: int | str, checkpoints: list[int | str] | None
 ) -> tuple[int, ...]:
     """The checkpoints in questions, none of them beyond what the pool can answer."""
-    if case.task == "regression" and str(oracle) != "exact":
+    if not case.n_classes and str(oracle) != "exact":
         raise InputError(f"The {oracle} oracle needs classes, and {case.name} is a regression.")
     most = len(case.pool) * (case.n_classes - 1 if isinstance(oracle, YesNo) else 1)
     stops = [min(_questions(stop, case), most) for stop in checkpoints or [budget]]

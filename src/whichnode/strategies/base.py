@@ -11,6 +11,7 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.models import Labels
+from whichnode.models.bayes import BayesFit
 
 
 @dataclass(frozen=True)
@@ -66,6 +67,7 @@ class Round:
         pending: Nodes that others are labelling now. They are outside the pool.
         probabilities: The model's class probabilities for the given nodes; it is trained on first use.
             With fewer than two classes seen there is one column of ones.
+        default_fit: Gives the default model's fit to the labels, which the learner makes once.
         seed: The learner's seed, the same in every round.
         rng: Seeded by the seed and the number of answers, so that asking twice gives the same batch.
         ruled_out: For each open node that drew a "no" and has a class left, the classes that it is not.
@@ -77,6 +79,7 @@ class Round:
     pool: Pool
     pending: Array
     probabilities: Callable[[Array], Array]
+    default_fit: Callable[[], BayesFit]
     seed: int
     rng: np.random.Generator
     ruled_out: Mapping[int, list[int]] = field(default_factory=dict)

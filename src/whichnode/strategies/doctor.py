@@ -19,6 +19,7 @@ from whichnode.models.options import check_choice
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.picking import drawn, largest, shortlist
 from whichnode.strategies.parts.spectral import Spectral
+from whichnode.tasks import task_named
 
 BLOCK = 8192  # candidates scored at a time, since each holds m numbers for every class
 
@@ -42,7 +43,7 @@ class Doctor(Spectral):
         check_choice("batch", self.batch, "greedy", "sample", "top")
 
     def select(self, round: Round, size: int) -> Array:
-        if round.labels.regression:
+        if not task_named(round.labels.task).has_classes:
             return self.least_variance(round, size, noise=1)
         pending, nodes = round.pending, shortlist(round, self.sample, size)
         if self.batch == "greedy":

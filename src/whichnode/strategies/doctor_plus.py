@@ -4,23 +4,24 @@ from dataclasses import replace
 
 import numpy as np
 
-from whichnode.arrays import Array, margin, softmax
+from whichnode.arrays import Array
 from whichnode.bayes.lookahead import LookAhead, greedy_batch
 from whichnode.bayes.posterior import Posterior
-from whichnode.models.bayes import BayesFit, shared_fit
+from whichnode.models.bayes import BayesFit
 from whichnode.strategies.base import Round
+from whichnode.threads import one_blas_thread
 
 SAMPLE, SHORTLIST, PROBES = 2000, 300, 400  # nodes that a stage touches, whatever the graph's size
 STAGE = 60  # picks from one shortlist
 MOST_PLANNED = 3000  # so many rows leave the basis nothing to tell apart; further picks are random
-SHARPNESS, DOUBT_POWER = 8, 1.3
+SHARPNESS = 8
 
 
 class DoctorPlus:
     model = "bayes"
 
     def select(self, round: Round, size: int) -> Array:
-        fit = shared_fit(round.graph, round.labels)
+        fit = round.default_fit()
         # Today's doubts say less about a batch that is large beside the labels in hand.
         sharpness = SHARPNESS * (len(round.labels) + 1) / (len(round.taken) + 1 + size)
         picks = np.empty(0, np.int64)
@@ -35,11 +36,10 @@ class DoctorPlus:
         return picks
 
 
+@one_blas_thread()
 def _stage(fit: BayesFit, round: Round, size: int, sharpness: float) -> Array:
     nodes = round.pool.sample(SAMPLE, round.rng)
-    doubt = np.ones(len(nodes), np.float32)
-    if round.labels.n_classes > 1:
-        doubt = (1 - margin(softmax(sharpness * fit.balanced(fit.scores(nodes)))) + 1e-6) ** DOUBT_POWER
+    doubt = fit.doubt(nodes, sharpness)
     shortlist = np.argsort(round.rng.exponential(size=len(nodes)) / doubt**2)[:SHORTLIST]
     # The probes are an importance sample of the sum of doubt · φφᵀ.
     chance = np.minimum(doubt * (PROBES / doubt.sum()), 1)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.views.base import Bench
+from whichnode.views.base import Context
 
 RIDGE = 0.1  # of the mean variance
 HALF_WAY = 0.3  # of the strongest correlation: a direction with this much keeps half its length
@@ -12,10 +12,10 @@ HALF_WAY = 0.3  # of the strongest correlation: a direction with this much keeps
 class Agreement:
     """Measured on the sampled nodes that have neighbours. It reads no label."""
 
-    def __init__(self, bench: Bench, rows: Array, scales: Array) -> None:
-        linked = bench.sample[bench.degrees[bench.sample] > 0]
-        edges = bench.links[linked]
-        own, near = rows[linked].astype(float) * scales, edges @ rows / bench.degrees[linked, None] * scales
+    def __init__(self, context: Context, rows: Array, scales: Array) -> None:
+        linked = context.sample[context.degrees[context.sample] > 0]
+        edges = context.links[linked]
+        own, near = rows[linked].astype(float) * scales, edges @ rows / context.degrees[linked, None] * scales
         own, near = (side - side.sum(axis=0) / max(len(linked), 1) for side in (own, near))
         variances, self._axes = np.linalg.eigh(own.T @ own)
         self._own, self._near = own @ self._axes, near @ self._axes

@@ -11,7 +11,7 @@ from whichnode.arrays import Array, sample_of
 from whichnode.fitted import storable
 from whichnode.graph import Graph
 from whichnode.graph.axes import principal_axes
-from whichnode.graph.blocks import Workshop
+from whichnode.graph.blocks import Workers
 from whichnode.graph.diffusion import Diffusion
 from whichnode.views.embedding import Embedding
 from whichnode.views.mixing import Mixture
@@ -51,11 +51,11 @@ class View(Protocol):
 
     blocks: list[Block]
 
-    def fit(self, bench: "Bench") -> Iterator[Aspect]:
+    def fit(self, context: "Context") -> Iterator[Aspect]:
         """Each aspect in turn. Its rows are valid until the next is asked for."""
 
 
-class Bench:
+class Context:
     """What the views of one graph share while they are fitted.
 
     Attributes:
@@ -64,8 +64,8 @@ class Bench:
         apart: From 0 to 1, how unrelated that view found the features and the edges to be.
     """
 
-    def __init__(self, graph: Graph, shop: Workshop) -> None:
-        self.graph, self.shop, self.mixture = graph, shop, Mixture(graph)
+    def __init__(self, graph: Graph, workers: Workers) -> None:
+        self.graph, self.workers, self.mixture = graph, workers, Mixture(graph)
         self.links, self.sample = self.mixture.links, sample_of(graph.n_nodes)
         self.degrees: Array = self.links @ np.ones(graph.n_nodes)
         self.joint: Array | None = None
@@ -85,7 +85,7 @@ class Bench:
     def hop(self) -> Diffusion:
         """Â, the normalised adjacency with self loops."""
         root = (self.degrees + self.loop) ** -0.5
-        return Diffusion(self.shop, self.links, root, root, self.stay)
+        return Diffusion(self.workers, self.links, root, root, self.stay)
 
     def from_neighbours(self, rows: Array) -> Callable[[slice | Array], Array]:
         """Gives the rows of Â · rows, less each node's own part."""
@@ -97,4 +97,4 @@ class Bench:
         joint = self.joint
         assert joint is not None
         axes = principal_axes(joint[self.sample], width, passes=2)
-        return self.shop.fill(self.shop.empty(axes.shape[1]), lambda block: joint[block] @ axes)
+        return self.workers.fill(self.workers.empty(axes.shape[1]), lambda block: joint[block] @ axes)

@@ -43,6 +43,10 @@ class Basis:
         parts = np.split(self.codes[nodes] * np.float32(1 / BYTE), self.widths.cumsum()[:-1], axis=1)
         return np.array([*(part @ part.T for part in parts), np.eye(len(nodes), dtype=np.float32)])
 
+    def rows(self, nodes: Array) -> Array:
+        """The nodes' rows under the prior's weights."""
+        return np.asarray(self.codes[nodes] * self.scales(np.exp(self.prior[0])))
+
     def scales(self, weights: Array) -> Array:
         """What to multiply each column of `codes` by, for these weights of the kernels."""
         return (np.sqrt(weights[:-1]) / BYTE).repeat(self.widths).astype(np.float32)

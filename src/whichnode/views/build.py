@@ -10,9 +10,9 @@ import numpy as np
 from whichnode.arrays import Array, csr_parts
 from whichnode.fitted import flattened
 from whichnode.graph import Graph
-from whichnode.graph.blocks import workshop
+from whichnode.graph.blocks import workers_for
 from whichnode.progress import track
-from whichnode.views.base import Aspect, Bench, Block, View
+from whichnode.views.base import Aspect, Block, Context, View
 from whichnode.views.borrowed import Borrowed
 from whichnode.views.columns import Columns
 from whichnode.views.cutting import BYTE, Cut
@@ -28,55 +28,63 @@ MOST_RATINGS = 2  # columns of one relation
 
 
 def build(graph: Graph) -> dict[str, Array]:
-    with workshop(graph.n_nodes, graph.cache.folder) as shop:
-        bench = Bench(graph, shop)
-        views = [*_of_the_whole(bench), *_narrowed([*_of_paths(bench), *_of_relations(bench)])]
-        codes = shop.empty(sum(block.width for view in views for block in view.blocks) + 1, np.int8)
+    with workers_for(graph.n_nodes, graph.cache.folder) as workers:
+        context = Context(graph, workers)
+        views = [*_of_the_whole(context), *_narrowed([*_of_paths(context), *_of_relations(context)])]
+        codes = workers.empty(sum(block.width for view in views for block in view.blocks) + 1, np.int8)
         codes[:, -1] = BYTE
         fitted, free = [], codes
         for view in track(views, "Building the basis"):
-            aspects = view.fit(bench)
+            aspects = view.fit(context)
             for blocks in [list(each) for _, each in groupby(view.blocks, lambda block: block.aspect)]:
                 out, free = np.split(free, [sum(block.width for block in blocks)], axis=1)
-                fitted.append(_stored(bench, next(aspects), blocks, out))
-    arrays = {"codes": codes} | ({} if graph.is_plain else csr_parts(bench.links))
+                fitted.append(_stored(context, next(aspects), blocks, out))
+    arrays = {"codes": codes} | ({} if graph.is_plain else csr_parts(context.links))
     blocks = [block for view in views for block in view.blocks]
-    summary = {"blocks": flattened(blocks, arrays), "fitted": flattened(fitted, arrays), "apart": bench.apart}
+    summary = {
+        "blocks": flattened(blocks, arrays),
+        "fitted": flattened(fitted, arrays),
+        "apart": context.apart,
+    }
     return arrays | {"summary": np.frombuffer(json.dumps(summary).encode(), np.uint8)}
 
 
-def _stored(bench: Bench, aspect: Aspect, blocks: list[Block], out: Array) -> tuple[Embedding | None, Cut]:
-    cut = Cut.fit(aspect.rows(bench.sample), blocks)
-    bench.shop.fill(out, lambda nodes: cut(aspect.rows(nodes)))
+def _stored(
+    context: Context, aspect: Aspect, blocks: list[Block], out: Array
+) -> tuple[Embedding | None, Cut]:
+    cut = Cut.fit(aspect.rows(context.sample), blocks)
+    context.workers.fill(out, lambda nodes: cut(aspect.rows(nodes)))
     return aspect.transform, cut
 
 
-def _of_the_whole(bench: Bench) -> Iterator[View]:
-    if bench.links.nnz:
-        yield Structure(bench)
-    if bench.graph.n_features:
-        yield Columns(bench)
+def _of_the_whole(context: Context) -> Iterator[View]:
+    if context.links.nnz:
+        yield Structure(context)
+    if context.graph.n_features:
+        yield Columns(context)
 
 
-def _of_paths(bench: Bench) -> Iterator[View]:
-    paths, gains = bench.graph.paths, bench.mixture.gains
-    described = [path for path in paths if not path.direct and bench.graph.kinds[path.end].features]
+def _of_paths(context: Context) -> Iterator[View]:
+    paths, gains = context.graph.paths, context.mixture.gains
+    described = [path for path in paths if not path.direct and context.graph.kinds[path.end].features]
     for path, gain in zip(paths, gains, strict=True):
         if path.projection.nnz and not (path.direct and len(paths) == 1):
-            yield Sharing(bench, path, (gain + 0.05) / sum(gains))
+            yield Sharing(context, path, (gain + 0.05) / sum(gains))
         if path in described:
             yield Borrowed(path, 1 / len(described))
 
 
-def _of_relations(bench: Bench) -> Iterator[View]:
-    kind = bench.graph.kind.name
-    relations = [relation for relation in bench.graph.relations if kind in relation.kinds and len(relation)]
+def _of_relations(context: Context) -> Iterator[View]:
+    kind = context.graph.kind.name
+    relations = [relation for relation in context.graph.relations if kind in relation.kinds and len(relation)]
     with_values = sum(bool(relation.values) for relation in relations)
     for relation in relations:
-        yield Summaries(bench, relation, 2 / with_values if relation.values else 0.002)
+        yield Summaries(context, relation, 2 / with_values if relation.values else 0.002)
         yield from (Ratings(relation, name) for name in relation.amounts[:MOST_RATINGS])
-        if relation.is_inner and relation.directed and bench.links.nnz:
-            yield from (Direction(bench, relation, side, 1 / len(relations)) for side in relation.sides(kind))
+        if relation.is_inner and relation.directed and context.links.nnz:
+            yield from (
+                Direction(context, relation, side, 1 / len(relations)) for side in relation.sides(kind)
+            )
 
 
 def _narrowed(views: list[View]) -> list[View]:

@@ -7,9 +7,9 @@ import numpy as np
 
 from whichnode.arrays import Array, Matrix, sample_of, unit_rows
 from whichnode.graph.axes import principal_axes
-from whichnode.graph.blocks import Workshop
+from whichnode.graph.blocks import Workers
 from whichnode.views.agreement import Agreement
-from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.base import Aspect, Block, Context
 from whichnode.views.embedding import WIDTH, Embedding
 
 STEPS, RESTART = 5, 0.1
@@ -19,10 +19,10 @@ CHANCE_AGREEMENT = 0.05
 class Columns:
     """Each group is a source of its own. Its share of the prior follows its number of directions."""
 
-    def __init__(self, bench: Bench) -> None:
-        groups = bench.graph.kind.features
+    def __init__(self, context: Context) -> None:
+        groups = context.graph.kind.features
         self._groups = [
-            (matrix, Embedding.fit(matrix[bench.sample], ready)) for matrix, ready in groups.values()
+            (matrix, Embedding.fit(matrix[context.sample], ready)) for matrix, ready in groups.values()
         ]
         directions = np.array([_directions(embed, matrix) for matrix, embed in self._groups])
         self._shares = directions / directions.sum()
@@ -31,40 +31,42 @@ class Columns:
             for name, share in zip(groups, self._shares.tolist(), strict=True)
             for width, power, weight in ((96, 0.0, 0.03), (24, 1.5, 0.08))
         ]
-        if bench.links.nnz:
+        if context.links.nnz:
             self.blocks += [
-                Block("near", "both", "both", 48, 0.3, 0.12, bench.mixture.shares),
-                Block("far", "both", "both", 128, 0.0, 0.22, bench.mixture.shares),
-                Block("far", "both", "both", 32, 1.5, 0.5, bench.mixture.shares),
+                Block("near", "both", "both", 48, 0.3, 0.12, context.mixture.shares),
+                Block("far", "both", "both", 128, 0.0, 0.22, context.mixture.shares),
+                Block("far", "both", "both", 32, 1.5, 0.5, context.mixture.shares),
             ]
 
-    def fit(self, bench: Bench) -> Iterator[Aspect]:
+    def fit(self, context: Context) -> Iterator[Aspect]:
         widths = np.array([embed.width for _, embed in self._groups])
-        own = bench.shop.empty(int(widths.sum()))
+        own = context.workers.empty(int(widths.sum()))
         for (matrix, embed), end in zip(self._groups, widths.cumsum(), strict=True):
             yield Aspect(
-                embedded(bench.shop, embed, matrix, own[:, end - embed.width : end]).__getitem__, embed
+                embedded(context.workers, embed, matrix, own[:, end - embed.width : end]).__getitem__, embed
             )
-        if not bench.links.nnz:
+        if not context.links.nnz:
             return
-        bench.joint = joint = self._joined(bench, own, np.sqrt(self._shares, dtype=np.float32).repeat(widths))
+        context.joint = joint = self._joined(
+            context, own, np.sqrt(self._shares, dtype=np.float32).repeat(widths)
+        )
         del own
-        yield Aspect(bench.from_neighbours(joint))
-        yield Aspect(bench.hop.run(joint, STEPS, RESTART).__getitem__)
+        yield Aspect(context.from_neighbours(joint))
+        yield Aspect(context.hop.run(joint, STEPS, RESTART).__getitem__)
 
-    def _joined(self, bench: Bench, own: Array, scales: Array) -> Array:
+    def _joined(self, context: Context, own: Array, scales: Array) -> Array:
         """All groups in one embedding, shortened in the directions that neighbours do not share."""
-        agreement = Agreement(bench, own, scales)
-        self._doubt_spreading(bench, agreement.overall)
+        agreement = Agreement(context, own, scales)
+        self._doubt_spreading(context, agreement.overall)
         joining = scales[:, None] * agreement.filter()
         if own.shape[1] > WIDTH:
-            joining = joining @ principal_axes(own[bench.sample] @ joining, WIDTH)
-        joint = own if own.shape[1] <= WIDTH else bench.shop.empty(WIDTH)
-        return bench.shop.fill(joint, lambda block: unit_rows(own[block] @ joining))
+            joining = joining @ principal_axes(own[context.sample] @ joining, WIDTH)
+        joint = own if own.shape[1] <= WIDTH else context.workers.empty(WIDTH)
+        return context.workers.fill(joint, lambda block: unit_rows(own[block] @ joining))
 
-    def _doubt_spreading(self, bench: Bench, agreement: float) -> None:
+    def _doubt_spreading(self, context: Context, agreement: float) -> None:
         """Where features and edges are unrelated, at most one of them is likely to follow the classes."""
-        bench.apart = apart = CHANCE_AGREEMENT**2 / (CHANCE_AGREEMENT**2 + agreement**2)
+        context.apart = apart = CHANCE_AGREEMENT**2 / (CHANCE_AGREEMENT**2 + agreement**2)
         factors = {"near": 1.2 - apart, "far": 1.02 - apart}
         self.blocks = [
             replace(block, weight=block.weight * factors.get(block.aspect, 1 + 0.5 * apart))
@@ -72,8 +74,10 @@ class Columns:
         ]
 
 
-def embedded(shop: Workshop, embed: Embedding, matrix: Matrix, out: Array | None = None) -> Array:
-    return shop.fill(shop.empty(embed.width) if out is None else out, lambda block: embed(matrix[block]))
+def embedded(workers: Workers, embed: Embedding, matrix: Matrix, out: Array | None = None) -> Array:
+    return workers.fill(
+        workers.empty(embed.width) if out is None else out, lambda block: embed(matrix[block])
+    )
 
 
 def _directions(embed: Embedding, matrix: Matrix) -> float:

@@ -4,20 +4,20 @@ from collections.abc import Iterator
 
 from whichnode.graph import Relation
 from whichnode.graph.relations import Side, incidence
-from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.base import Aspect, Block, Context
 from whichnode.views.sharing import Walk, profiles
 
 
 class Direction:
-    def __init__(self, bench: Bench, relation: Relation, side: Side, share: float) -> None:
+    def __init__(self, context: Context, relation: Relation, side: Side, share: float) -> None:
         self._relation, self._side = relation, side
         source, shares = f"{relation.name}, {side.direction}", {relation.name: 1.0}
         self.blocks = [Block("partners", source, "edges", 32, 1.0, 0.01 * share, shares)]
-        if bench.graph.n_features:
+        if context.graph.n_features:
             self.blocks.append(Block("their features", source, "both", 32, 0.5, 0.03 * share, shares))
 
-    def fit(self, bench: Bench) -> Iterator[Aspect]:
-        shop, side = bench.shop, self._side
-        links = incidence(side.nodes, side.partners, self._relation.weights, (shop.n_rows,) * 2)
-        yield Aspect(profiles(shop, links, self.blocks[0].width).__getitem__)
-        yield Aspect(Walk(shop, links).mean(bench.leading_features(self.blocks[1].width)).__getitem__)
+    def fit(self, context: Context) -> Iterator[Aspect]:
+        workers, side = context.workers, self._side
+        links = incidence(side.nodes, side.partners, self._relation.weights, (workers.n_rows,) * 2)
+        yield Aspect(profiles(workers, links, self.blocks[0].width).__getitem__)
+        yield Aspect(Walk(workers, links).mean(context.leading_features(self.blocks[1].width)).__getitem__)

@@ -14,7 +14,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse, sample_of
 from whichnode.graph import Graph
-from whichnode.graph.paths import Path
+from whichnode.graph.paths import RelationPath
 from whichnode.views.embedding import Embedding
 
 PAIRS = 10_000  # edges that stand for a path
@@ -54,7 +54,7 @@ def _agreements(graph: Graph) -> Iterator[float]:
         yield _agreement(path, by_features + [partial(_by_links, other.links) for other in others])
 
 
-def _agreement(path: Path, likenesses: list[Likeness]) -> float:
+def _agreement(path: RelationPath, likenesses: list[Likeness]) -> float:
     """By how many standard errors linked nodes are more alike, or less, than those nodes paired at random."""
     edges, rng = sp.triu(path.projection, format="coo"), np.random.default_rng(0)
     if not edges.nnz:

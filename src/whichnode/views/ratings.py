@@ -10,7 +10,7 @@ from whichnode.arrays import Array, Sparse, sample_of, unit_rows
 from whichnode.graph import Relation
 from whichnode.graph.axes import principal_axes
 from whichnode.graph.scaling import Standard
-from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.base import Aspect, Block, Context
 
 FAINT, STRONG = 0.005, 0.5  # its weight where the values show no pattern, and where they show a clear one
 CLEAR = 1.2  # times the leading variance that shuffled values give
@@ -23,22 +23,22 @@ class Ratings:
             Block("tastes", f"{column} in {relation.name}", "edges", 24, 1.5, FAINT, {relation.name: 1})
         ]
 
-    def fit(self, bench: Bench) -> Iterator[Aspect]:
+    def fit(self, context: Context) -> Iterator[Aspect]:
         values = self._relation.values[self._column][:, None]
         scores = Standard.fit(values[sample_of(len(values))])(values)[:, 0]
         shuffled = np.random.default_rng(0).permutation(scores)
-        real, chance = (self._places(bench, each) for each in (scores, shuffled))
+        real, chance = (self._places(context, each) for each in (scores, shuffled))
         ratio = real.var(axis=0).max() / (chance.var(axis=0).max() + 1e-30)
         weight = float(np.interp(ratio, [1.05, CLEAR], [FAINT, STRONG]))
         self.blocks = [replace(self.blocks[0], weight=weight)]
         yield Aspect(real.__getitem__)
 
-    def _places(self, bench: Bench, scores: Array) -> Array:
-        rows = unit_rows(self._matrix(bench, scores))
+    def _places(self, context: Context, scores: Array) -> Array:
+        rows = unit_rows(self._matrix(context, scores))
         return np.asarray(rows @ principal_axes(rows, self.blocks[0].width, passes=4))
 
-    def _matrix(self, bench: Bench, scores: Array) -> Sparse:
-        graph = bench.graph
+    def _matrix(self, context: Context, scores: Array) -> Sparse:
+        graph = context.graph
         parts = [
             sp.csr_array(
                 (side.of(scores), (side.nodes, side.partners)), (graph.n_nodes, len(graph.kinds[side.other]))

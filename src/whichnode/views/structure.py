@@ -7,7 +7,7 @@ import numpy as np
 from whichnode.arrays import Array, Sparse, row_blocks
 from whichnode.graph.diffusion import Diffusion
 from whichnode.graph.eigensolver import leading_pairs, rayleigh_ritz
-from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.base import Aspect, Block, Context
 
 WIDTH = 128
 CELLS = 600
@@ -17,38 +17,38 @@ SLACK = 0.6  # of the mean degree, added to every degree so that small component
 
 
 class Structure:
-    def __init__(self, bench: Bench) -> None:
+    def __init__(self, context: Context) -> None:
         self.blocks = [
-            Block("communities", "edges", "edges", 128, 0.2, 0.06, bench.mixture.shares),
-            Block("regions", "edges", "edges", 32, 0.0, 0.05, bench.mixture.shares),
-            Block("roles", "edges", "edges", 12, 0.0, 0.025, bench.mixture.shares),
+            Block("communities", "edges", "edges", 128, 0.2, 0.06, context.mixture.shares),
+            Block("regions", "edges", "edges", 32, 0.0, 0.05, context.mixture.shares),
+            Block("roles", "edges", "edges", 12, 0.0, 0.025, context.mixture.shares),
         ]
 
-    def fit(self, bench: Bench) -> Iterator[Aspect]:
-        rows = communities(bench)
-        rows = bench.hop.run(rows, STEPS, RESTART)
+    def fit(self, context: Context) -> Iterator[Aspect]:
+        rows = communities(context)
+        rows = context.hop.run(rows, STEPS, RESTART)
         yield Aspect(rows.__getitem__)
-        slow = slowest_first(bench.hop, rows)
+        slow = slowest_first(context.hop, rows)
         yield Aspect(lambda nodes: rows[nodes] @ slow)
-        yield Aspect(roles(bench.links, bench.degrees, bench.loop).__getitem__)
+        yield Aspect(roles(context.links, context.degrees, context.loop).__getitem__)
 
 
-def communities(bench: Bench) -> Array:
+def communities(context: Context) -> Array:
     """Near-leading eigenvectors of (D + τ)^-½ A (D + τ)^-½, each scaled by its squared eigenvalue.
 
     A dense solve on a graph of cells gives the slow eigenvectors, which products alone would take thousands
     of steps to find on a long graph. A few products on the whole graph then sharpen the cells' borders.
     """
-    shop, adjacency, degrees = bench.shop, bench.links, bench.degrees
+    workers, adjacency, degrees = context.workers, context.links, context.degrees
     cell = cells(adjacency, np.random.default_rng(0))
     root = (degrees + SLACK * degrees.mean()) ** -0.5
     coarse = _coarse_vectors(adjacency, cell, root**-2)
     lift = (degrees * root).astype(np.float32)[:, None]
-    start = shop.fill(shop.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
-    operator = Diffusion(shop, adjacency, root, root, 0 * root)
+    start = workers.fill(workers.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
+    operator = Diffusion(workers, adjacency, root, root, 0 * root)
     values, vectors, _ = leading_pairs(operator, start, products=PRODUCTS, cut=CUT, wanted=WIDTH)
     scales = (np.maximum(values, 0.05) ** 2).astype(np.float32)
-    return shop.fill(vectors, lambda block: vectors[block] * scales)
+    return workers.fill(vectors, lambda block: vectors[block] * scales)
 
 
 def slowest_first(hop: Diffusion, vectors: Array) -> Array:

@@ -8,7 +8,7 @@ from whichnode.arrays import Array
 from whichnode.graph import Relation
 from whichnode.graph.relations import incidence
 from whichnode.graph.scaling import Standard
-from whichnode.views.base import Aspect, Bench, Block
+from whichnode.views.base import Aspect, Block, Context
 from whichnode.views.columns import embedded
 from whichnode.views.embedding import Embedding, Steps
 
@@ -16,18 +16,18 @@ from whichnode.views.embedding import Embedding, Steps
 class Summaries:
     """Values that someone recorded are likely to matter. Bare counts are so only if the labels say it."""
 
-    def __init__(self, bench: Bench, relation: Relation, weight: float) -> None:
+    def __init__(self, context: Context, relation: Relation, weight: float) -> None:
         self._relation, source, shares = relation, f"summary of {relation.name}", {relation.name: 1.0}
         self.blocks = [Block("own", source, "edges", 96 if relation.values else 16, 0.25, weight, shares)]
-        if bench.links.nnz and relation.values:
+        if context.links.nnz and relation.values:
             self.blocks.append(Block("near", source, "edges", 32, 0.5, 0.05 * weight, shares))
 
-    def fit(self, bench: Bench) -> Iterator[Aspect]:
-        table = summaries(self._relation, bench.graph.kind.name, bench.graph.n_nodes)
-        embed = Embedding.after(Steps(Standard.fit(table[bench.sample])), table[bench.sample])
-        own = embedded(bench.shop, embed, table)
+    def fit(self, context: Context) -> Iterator[Aspect]:
+        table = summaries(self._relation, context.graph.kind.name, context.graph.n_nodes)
+        embed = Embedding.after(Steps(Standard.fit(table[context.sample])), table[context.sample])
+        own = embedded(context.workers, embed, table)
         yield Aspect(own.__getitem__, embed)
-        yield Aspect(bench.from_neighbours(own))
+        yield Aspect(context.from_neighbours(own))
 
 
 def summaries(relation: Relation, kind: str, size: int) -> Array:

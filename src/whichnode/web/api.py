@@ -16,9 +16,10 @@ from whichnode.errors import InputError
 from whichnode.project import ClassId, Project, Repeated, Stale
 from whichnode.project.hands import HOURS
 from whichnode.project.predictions import write_predictions
+from whichnode.tasks import task_named
 from whichnode.web.atlas import atlas
 from whichnode.web.cards import Cards
-from whichnode.web.requests import AboutNode, AuditRequest, Merge, Person, Renaming, Reply, Undo
+from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Person, Renaming, Undo
 from whichnode.web.review import review_lists
 
 Json = dict[str, Any]
@@ -54,7 +55,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
             "key": project.identity,  # browsers keep unsent answers under it
             "revision": revision,
             "task": settings["task"],
-            "regression": settings["task"] == "regression",
+            "regression": not task_named(settings["task"]).has_classes,
             "audit_share": audit_share,
             "nodes": project.graph.n_nodes,
             "labelled": project.count_labelled(),
@@ -69,7 +70,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
         return {"cards": Cards(project, picture).cards(nodes), "project": describe()}
 
     @api.post("/answer")
-    def answer(reply: Reply) -> JSONResponse:
+    def answer(reply: Answering) -> JSONResponse:
         """Save an answer or a skip. It is on the disk when the response starts."""
 
         def save() -> Json:

@@ -7,9 +7,8 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 from whichnode.graph.surroundings import caption
-from whichnode.learner import Learner
-from whichnode.models.bayes import BayesFit
-from whichnode.project import Project, trust
+from whichnode.project import Project
+from whichnode.views import default_basis
 
 POINTS, LINKS, AXES = 1_000, 2_000, 30
 
@@ -17,7 +16,7 @@ POINTS, LINKS, AXES = 1_000, 2_000, 30
 def atlas(project: Project) -> dict[str, Any]:
     graph = project.graph
     layout = graph.cache.arrays("map-1", lambda: _layout(graph))
-    guess, hidden = project.predict(graph.ids.at(layout["nodes"])), trust.drawn(project)
+    guess, hidden = project.predict(graph.ids.at(layout["nodes"])), project.drawn()
     places = layout["places"].round(4).tolist()
     points = [
         {
@@ -46,7 +45,7 @@ def _layout(graph: Graph) -> dict[str, Array]:
 
     rng = np.random.default_rng(0)
     nodes = np.sort(rng.choice(graph.n_nodes, min(POINTS, graph.n_nodes), replace=False))
-    rows = BayesFit(graph, Learner(graph).labels).rows(nodes)
+    rows = default_basis(graph).rows(nodes)
     left, sizes, _ = np.linalg.svd(rows - rows.mean(axis=0), full_matrices=False)
     places = rng.normal(0, 1e-3, (len(nodes), AXES))  # sets equal nodes apart
     places[:, : len(sizes)] += (left * sizes)[:, :AXES]

@@ -7,7 +7,7 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph.surroundings import COLUMNS, Edges, caption, edges_of, number, sharing, shortened
-from whichnode.project import Project, trust
+from whichnode.project import Project
 
 NEIGHBOURS, BEYOND = 10, 2
 EDGES, CELL = 8, 20_000
@@ -26,7 +26,7 @@ class Cards:
         self._answered = np.array(sorted(self._known), np.int64)
 
     def cards(self, nodes: list[str], whole: bool = False) -> list[dict[str, Any]]:
-        explanations = trust.explanations(self._project, nodes, n=3)
+        explanations = self._project.explain(nodes, n=3)
         return [
             self._card(node, explanation, whole)
             for node, explanation in zip(nodes, explanations, strict=True)

@@ -28,7 +28,7 @@ class AboutNode(Change):
     node: str
 
 
-class Reply(AboutNode):
+class Answering(AboutNode):
     label: str | None = Field(description="A class, which may be new; a number as text; or null to skip.")
     class_id: int | None = Field(None, description="The class by its `id`, which overrides the label's text.")
     overrule: bool = Field(False, description="Replace other people's answers too, which ends a conflict.")

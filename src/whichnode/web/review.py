@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from whichnode.project import Project, trust
+from whichnode.project import Project
 from whichnode.web.cards import Cards
 
 
@@ -10,7 +10,7 @@ def review_lists(project: Project, cards: Cards, limit: int) -> dict[str, Any]:
     lists: dict[str, list[dict[str, Any]]] = {
         "suspects": [
             vars(suspect) | {"suggested_id": cards.class_id(suspect.suggested)}
-            for suspect in trust.assess(project).suspects
+            for suspect in project.assess().suspects
         ],
         "conflicts": [{"node": node} for node in project.conflicts()],
         "skipped": [{"node": node} for node in reversed(project.skipped())],

@@ -4,7 +4,6 @@ from playwright.sync_api import expect
 
 from tests.graphs import from_edges, ring
 from tests.web.browser.visitor import READING
-from whichnode.project import trust
 
 
 def test_audit_nodes_come_at_once_without_a_suggestion_and_feed_the_estimate(make_project, serve, visit):
@@ -22,7 +21,7 @@ def test_audit_nodes_come_at_once_without_a_suggestion_and_feed_the_estimate(mak
     for _ in range(6):
         expect(ann.find("#card .chip, .suggested")).to_have_count(0)
         node = ann.answer("Enter")
-        assert node == ann.answer(str(int(node[1:]) % 3 + 1)) and node in trust.drawn(project)
+        assert node == ann.answer(str(int(node[1:]) % 3 + 1)) and node in project.drawn()
     ann.go("Overview")
     expect(ann.find("#estimate")).to_contain_text("from 6 audit answers")
     expect(ann.find(".map g path")).to_have_count(120)

@@ -5,7 +5,6 @@ import re
 from playwright.sync_api import expect
 
 from tests.web.browser.visitor import PAUSE, given
-from whichnode.project import trust
 
 
 def test_two_people_beside_the_command_line_get_different_nodes(make_project, serve, visit):
@@ -17,7 +16,7 @@ def test_two_people_beside_the_command_line_get_different_nodes(make_project, se
     for person in people.values():
         person.saved()
     nodes = {node for node, _ in answered}
-    assert len(nodes) == 14 and nodes & set(batch) <= trust.drawn(project)
+    assert len(nodes) == 14 and nodes & set(batch) <= project.drawn()
     assert given(project).keys() == set(answered)
 
 

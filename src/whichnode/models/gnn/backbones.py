@@ -18,10 +18,10 @@ from torch_geometric import EdgeIndex
 from whichnode.arrays import Matrix, Sparse, scaled
 from whichnode.graph import Graph
 from whichnode.graph.operators import normalised_adjacency
-from whichnode.models.base import Labels
 from whichnode.models.features import inputs
 from whichnode.models.gnn.training import Network, Tensor, Trained
 from whichnode.models.options import check_option
+from whichnode.tasks import Labels
 
 Layer: TypeAlias = Callable[[Tensor], Tensor]
 

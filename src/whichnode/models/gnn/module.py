@@ -12,9 +12,9 @@ from torch_geometric.data import Data
 from whichnode.arrays import dense
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.models.base import Labels
 from whichnode.models.features import inputs
 from whichnode.models.gnn.training import Network, Tensor, Trained
+from whichnode.tasks import Labels
 
 
 @dataclass(frozen=True)

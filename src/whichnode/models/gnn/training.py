@@ -9,8 +9,9 @@ import torch
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.models.base import Labels, Table
+from whichnode.models.base import Table
 from whichnode.models.options import check_option
+from whichnode.tasks import Labels
 
 Tensor: TypeAlias = Any  # torch is optional, so its types are not checked
 

@@ -4,7 +4,7 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whichnode.models.order import fixed_order, scrambled
+from whichnode.tasks.order import fixed_order, scrambled
 
 
 @given(st.dictionaries(st.integers(0, 10**9), st.booleans()), st.integers(0, 3))

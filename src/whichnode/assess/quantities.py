@@ -1,24 +1,28 @@
-"""How far off the predicted quantities are on the unlabelled nodes, from a random sample of answers."""
+"""For quantities: how far off the predictions are, what the picks bought, and which answers look wrong."""
 
 from dataclasses import replace
 
 import numpy as np
+from scipy.special import stdtrit
 
 from whichnode.arrays import Array
-from whichnode.assess.audit import INDEPENDENCE, LEVEL, Audit, Baseline, Estimate
-from whichnode.assess.evidence import SMALL_SAMPLE, Evidence
+from whichnode.assess.audit import INDEPENDENCE, LEVEL, AuditSample, Baseline, Estimate
+from whichnode.assess.progress import Progress, carried_on, later_picks
+from whichnode.assess.snapshot import SMALL_SAMPLE, Snapshot
+from whichnode.assess.suspects import PASSES, SLIPS
 from whichnode.bayes.scale import Scale
+from whichnode.models.bayes import QuantityFit
 
 EASE = 0.9, 1.1  # the most that a model's own spreads may move the figure
 REPEATS = 500  # imagined audits
 
 
-def error(evidence: Evidence, audit: Audit) -> tuple[Estimate, Baseline]:
+def error(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
     """The mean absolute error on the audit's population, and that of always one number."""
-    held_out, their_spread = np.hstack([learner.moments(nodes) for learner, nodes in audit.folds(evidence)])
-    sampled, spread = evidence.learner.moments(evidence.sample(SMALL_SAMPLE, audit.population))
-    truth, weights, size = evidence.labels.values[audit.numbers], audit.weights, len(audit.population)
-    scale = evidence.default.fit.scale
+    held_out, their_spread = np.hstack([learner.outputs(nodes).T for learner, nodes in audit.folds(snapshot)])
+    sampled, spread = snapshot.learner.outputs(snapshot.sample(SMALL_SAMPLE, audit.population)).T
+    truth, weights, size = snapshot.labels.values[audit.numbers], audit.weights, len(audit.population)
+    scale = snapshot.fit(QuantityFit).scale
     misses = scale.scores(truth) - scale.scores(held_out)
 
     # Picks take hard nodes out of the population, and keep away from the audit's, so those are harder.
@@ -47,7 +51,7 @@ def mean_size(errors: Array, weights: Array, population: int) -> Estimate:
 def _margin(values: Array, weights: Array) -> float:
     """Half the width of Student's interval for their mean."""
     degrees = max(INDEPENDENCE * float(weights.sum()) - 1, 1)
-    quantile = 1.645 + 1.52 / degrees + 1.7 / degrees**2  # the 95th percentile, to 0.3%
+    quantile = stdtrit(degrees, (1 + LEVEL) / 2)
     return float(quantile * np.sqrt(np.cov(values, aweights=weights, ddof=0) / degrees))
 
 
@@ -61,3 +65,24 @@ def _tail_factor(scale: Scale, predicted: Array, deviation: float, audited: int,
     errors = np.abs(scale.values(rng.normal(scale.scores(centres), deviation)) - centres) + 1e-300
     whole, part = (rng.choice(errors, (REPEATS, size)).mean(axis=1) for size in sizes)
     return float(np.quantile(whole / part, (1 + LEVEL) / 2))
+
+
+def progress(snapshot: Snapshot) -> Progress:
+    """The squared error falls by the square of the move, and its root by half as large a share."""
+    sample = snapshot.sample(SMALL_SAMPLE)
+    now, spread = snapshot.learner.outputs(sample).T
+    then, _ = snapshot.without(later_picks(snapshot)).outputs(sample).T
+    moves = np.abs(now - then) / np.maximum(spread, np.abs(now - then)).clip(min=1e-300)
+    return Progress(carried_on(float((moves**2).mean() / 2), snapshot), "cut the error by {}%")
+
+
+def slips(snapshot: Snapshot) -> tuple[Array, Array]:
+    """A slip strays from the prediction ten times as far as a sound answer does."""
+    given = believed = snapshot.fit(QuantityFit).targets
+    for _ in range(PASSES):
+        expected = snapshot.default.scores(believed)
+        surprise = np.abs(given - expected)[:, 0] * np.sqrt(1 - snapshot.default.leverage)
+        surprise /= 1.48 * np.sort(surprise)[len(surprise) // 2] + 1e-9  # a spread that slips cannot inflate
+        chance = 1 / (1 + 10 * (1 - SLIPS) / SLIPS * np.exp(-0.99 * surprise**2 / 2))
+        believed = (believed + given + chance[:, None] * (expected - given)) / 2
+    return chance, snapshot.fit(QuantityFit).scale.values(expected[:, 0])

@@ -3,15 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.learner import Learner
-from whichnode.models.bayes import shared_fit
-from whichnode.models.leaving_out import LeavingOut
+from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes.leaving_out import LeavingOut
 from whichnode.strategies import Pool
+
+F = TypeVar("F", bound=BayesFit)
 
 SAMPLE = 20_000  # enough to hold some nodes of a rare class
 SMALL_SAMPLE = 2_000  # for what takes a variance at each node
@@ -23,11 +25,11 @@ def unlabelled(learner: Learner, without: Iterable[int] = ()) -> Pool:
     return replace(learner.pool(), closed=np.array(closed, np.int64))
 
 
-class Evidence:
+class Snapshot:
     """A learner's answers at one moment. Nothing here reads more than the answered nodes and a sample."""
 
     def __init__(self, learner: Learner) -> None:
-        self.learner, self.graph = learner.copy(), learner.graph
+        self.learner, self.graph, self.task = learner.copy(), learner.graph, learner.task
         self.labels, self.classes = learner.labels, learner.seen_classes
         self.pool, self.askable = unlabelled(learner), len(learner.pool())
 
@@ -38,7 +40,7 @@ class Evidence:
 
     def label(self, value: Any) -> Any:
         """What the user calls a value of `labels`."""
-        return float(value) if self.labels.regression else self.classes[value]
+        return self.task.decoded(value, self.classes)
 
     def answer(self, number: int) -> tuple[Any, Any]:
         """The id and the label of an answer."""
@@ -59,7 +61,7 @@ class Evidence:
         """A learner's probabilities for all of `classes`, though it may have seen fewer."""
         column = {name: number for number, name in enumerate(self.classes)}
         odds = np.zeros((len(nodes), len(self.classes)), np.float32)
-        odds[:, [column[name] for name in learner.seen_classes]] = learner.probabilities(nodes)
+        odds[:, [column[name] for name in learner.seen_classes]] = learner.outputs(nodes)
         return odds
 
     @cached_property
@@ -77,7 +79,12 @@ class Evidence:
     @cached_property
     def default(self) -> LeavingOut:
         """The default model's fit, whichever model the learner has."""
-        return LeavingOut(shared_fit(self.graph, self.labels))
+        return LeavingOut(self.learner.default_fit())
+
+    def fit(self, kind: type[F]) -> F:
+        """That fit, as the task's own kind."""
+        assert isinstance(self.default.fit, kind)
+        return self.default.fit
 
     @cached_property
     def probes(self) -> tuple[Array, Array, Array]:

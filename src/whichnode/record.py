@@ -2,9 +2,7 @@
 
 from collections.abc import Hashable, Iterable, Mapping
 from copy import copy
-from decimal import Decimal
 from functools import cached_property
-from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -13,14 +11,15 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
-from whichnode.models import Labels
-from whichnode.models.order import fixed_order
+from whichnode.tasks import Labels, Task
+from whichnode.tasks.base import Facts, classes_in
+from whichnode.tasks.classification import is_class
+from whichnode.tasks.order import fixed_order
 
 BULK = 100  # more answers in a row that were not picks are an import, whose order means nothing
-LARGEST = 1e30  # a quantity must fit single precision, with room to spare
 
 
-class Answers:
+class Record:
     """Labels, skips and ruled-out classes.
 
     Attributes:
@@ -29,12 +28,12 @@ class Answers:
         ruled_out: {position: the classes that the node is not}.
     """
 
-    def __init__(self, graph: Graph, classes: Iterable[Hashable] | None, *, regression: bool) -> None:
+    def __init__(self, graph: Graph, task: Task, classes: Iterable[Hashable] | None) -> None:
         if isinstance(classes, str) or not isinstance(classes, Iterable | None):
             raise InputError(f"Give the classes as a list, such as ['shop', 'bot'], not {classes!r}.")
-        self.graph, self.regression = graph, regression
+        self.graph, self.task = graph, task
         # The distinct values of a partly filled column include its gap.
-        self._declared = list(filter(_is_class, map(plain, () if classes is None else classes)))
+        self._declared = list(filter(is_class, map(plain, () if classes is None else classes)))
         self.given: dict[int, Any] = {}
         self.picks: set[int] = set()
         self.skipped: set[int] = set()
@@ -44,7 +43,6 @@ class Answers:
         twin = copy(self)
         twin.given, twin.picks, twin.skipped = self.given.copy(), self.picks.copy(), self.skipped.copy()
         twin.ruled_out = {position: denied.copy() for position, denied in self.ruled_out.items()}
-        twin.labels = self.labels  # a fit is found again by this very object
         return twin
 
     def add(self, answers: Mapping[Any, Any], picked: Array) -> bool:
@@ -59,8 +57,8 @@ class Answers:
         return True
 
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
-        if self.regression:
-            raise InputError("Only a class can be ruled out, and this learner does regression.")
+        if not self.task.has_classes:
+            raise InputError(f"Only a class can be ruled out, and this learner does {self.task.name}.")
         for position, label in self._by_position(denials).items():
             self.ruled_out.setdefault(position, set()).add(label)
 
@@ -74,24 +72,30 @@ class Answers:
     @cached_property
     def seen(self) -> list[Any]:
         """The classes that occur in the answers, in the order of their numbers in `labels`."""
-        return [] if self.regression else list(dict.fromkeys(self._ordered.values()))
+        return classes_in(self.task, self._ordered.values())
 
     @cached_property
     def classes(self) -> list[Any]:
         """The declared classes, then those that turned up."""
-        return list(dict.fromkeys([*self._declared, *(() if self.regression else self.given.values())]))
+        return list(dict.fromkeys([*self._declared, *classes_in(self.task, self.given.values())]))
 
     @cached_property
     def labels(self) -> Labels:
         nodes, picked = self._positions_and_picks(self._ordered)
-        if self.regression:
-            values = np.fromiter(self._ordered.values(), float)
-        else:
-            numbers = {name: number for number, name in enumerate(self.seen)}
-            values = np.fromiter(map(numbers.get, self._ordered.values()), np.int64)
+        values = self.task.encoded(list(self._ordered.values()), self.seen)
         for shared in nodes, values, picked:  # every model and strategy gets these
             shared.flags.writeable = False
-        return Labels(nodes, values, len(self.seen), self.regression, picked=picked)
+        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked)
+
+    def facts(self, nodes: Array) -> Facts:
+        """What bears on a prediction for these nodes."""
+        return Facts(
+            len(self.given),
+            self.seen,
+            self.classes,
+            _by_row(self.given, nodes),
+            _by_row(self.ruled_out, nodes),
+        )
 
     def open_denials(self) -> dict[int, list[int]]:
         """For each open node that drew a "no" and has a class left, the class numbers that it is not."""
@@ -120,24 +124,17 @@ class Answers:
             raise InputError(
                 "Give the answers as a mapping from id to label, such as {node: 'shop'} or a pandas Series."
             )
-        labels = {node: plain(label) for node, label in answers.items()}
-        for node, label in labels.items():
-            if self.regression and not _is_quantity(label):
-                raise InputError(
-                    f"The answer for {node!r} must be a finite number within ±{LARGEST:g}, not {label!r}."
-                )
-            if not _is_class(label):
-                raise InputError(
-                    f"The answer for {node!r} is {label!r}, which is no class. Leave out or skip that node."
-                )
+        labels = {}
+        for node, label in answers.items():
+            try:
+                labels[node] = self.task.checked(plain(label))
+            except InputError as error:
+                raise InputError(f"The answer for {node!r} {error}") from None
         return dict(zip(self.graph.ids.positions(labels).tolist(), labels.values(), strict=True))
 
 
-def _is_quantity(label: Any) -> bool:
-    number: Any = label if isinstance(label, Real | Decimal) and label == label else np.inf
-    return bool(abs(number) <= LARGEST)
-
-
-def _is_class(label: Any) -> bool:
-    """A gap is None, an empty string, or a value such as NaN or pandas' NA that does not equal itself."""
-    return isinstance(label, Hashable) and (label == label) is True and label not in (None, "")
+def _by_row(by_position: dict[int, Any], nodes: Array) -> dict[int, Any]:
+    rows = np.flatnonzero(np.isin(nodes, np.fromiter(by_position, np.int64)))
+    return {
+        row: by_position[position] for row, position in zip(rows.tolist(), nodes[rows].tolist(), strict=True)
+    }

@@ -5,7 +5,7 @@ from functools import cached_property
 import numpy as np
 
 from whichnode.arrays import Array, row_blocks
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes.fit import BayesFit
 
 
 class LeavingOut:

@@ -1,0 +1,28 @@
+"""How each task's predictions are judged."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from whichnode.arrays import Array
+from whichnode.assess import accuracy, classes, quantities
+from whichnode.assess.audit import AuditSample, Baseline, Estimate
+from whichnode.assess.progress import Progress
+from whichnode.assess.snapshot import Snapshot
+
+
+class Judge(NamedTuple):
+    """
+    Attributes:
+        figures: The task's measure from an audit, and the same for always giving one answer.
+        slips: For each answer, the chance that it is wrong, and the value that the others suggest.
+    """
+
+    figures: Callable[[Snapshot, AuditSample], tuple[Estimate, Baseline]]
+    progress: Callable[[Snapshot], Progress]
+    slips: Callable[[Snapshot], tuple[Array, Array]]
+
+
+JUDGES = {
+    "classification": Judge(accuracy.accuracy, classes.progress, classes.slips),
+    "regression": Judge(quantities.error, quantities.progress, quantities.slips),
+}

@@ -1,0 +1,69 @@
+"""The default model for one class a node."""
+
+from functools import cached_property
+
+import numpy as np
+
+from whichnode.arrays import Array, margin, row_blocks, softmax
+from whichnode.bayes import calibration
+from whichnode.models.bayes.fit import BayesFit
+
+RECENT = 400  # labels that the probabilities are calibrated on
+INDEPENDENCE = 0.5  # one-hot columns are not independent Gaussians, so their evidence is discounted
+DOUBT_POWER = 1.3
+TORN = 0.3  # the margin below which the model cannot tell two classes apart
+
+
+class ClassFit(BayesFit):
+    @cached_property
+    def targets(self) -> Array:
+        return _one_hot(self.labels.values)
+
+    @staticmethod
+    def evidence(values: Array, covariance: Array) -> tuple[Array, float]:
+        targets = _one_hot(values)
+        return targets, INDEPENDENCE * (targets.shape[1] - 1)
+
+    def doubt(self, nodes: Array, sharpness: float) -> Array:
+        """Large where the prediction could flip."""
+        if self.labels.n_classes < 2:
+            return np.ones(len(nodes), np.float32)
+        lead = margin(softmax(sharpness * self.balanced(self.scores(nodes))))
+        return np.asarray((1 - lead + 1e-6) ** DOUBT_POWER)
+
+    def torn_between(self, node: int) -> list[int]:
+        if self.labels.n_classes < 2:
+            return []
+        odds = self.probabilities(np.array([node]))
+        return np.argsort(-odds[0])[:2].tolist() if margin(odds)[0] < TORN else []
+
+    def probabilities(self, nodes: Array) -> Array:
+        scores = self.scores(nodes)
+        for block in row_blocks(len(nodes)):
+            scores[block] = self.calibrated(scores[block])
+        return scores
+
+    def calibrated(self, scores: Array) -> Array:
+        """Class probabilities for rows of scores."""
+        return calibration.probabilities(self.balanced(scores), self._sharpness)
+
+    def balanced(self, scores: Array) -> Array:
+        """Rows of scores whose largest entry is the predicted class."""
+        return calibration.balanced(scores, np.bincount(self.labels.values))
+
+    @cached_property
+    def _sharpness(self) -> float:
+        if self.labels.n_classes < 2:
+            return 1.0
+        recent = self.labels.history[len(self.labels) // 10 :][-RECENT:]
+        errors = calibration.forecast_errors(
+            self.posterior, self.seen[recent], self.residuals[recent], self.noises[recent]
+        )
+        scores = self.balanced(self.targets[recent] - errors)
+        return calibration.fitted_sharpness(scores, self.labels.values[recent])
+
+
+def _one_hot(values: Array) -> Array:
+    """Less 1/c, so that each row sums to zero."""
+    classes = np.unique(values)
+    return np.asarray((values[:, None] == classes) - 1 / max(len(classes), 1))

@@ -1,0 +1,113 @@
+"""The posterior that all tasks share. Each task says what its targets are, and what the scores mean."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from whichnode.arrays import Array, row_blocks
+from whichnode.bayes.evidence import likeliest_weights
+from whichnode.bayes.nearby import Nearby
+from whichnode.bayes.posterior import Posterior
+from whichnode.graph import Graph
+from whichnode.tasks import Labels
+from whichnode.views import Basis, default_basis
+
+FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
+
+
+class BayesFit(ABC):
+    """The posterior after the labels in hand, which may be none.
+
+    Attributes:
+        noise: The variance of a label around its node's score.
+        seen: The answered nodes' `rows`.
+        posterior: Over the coefficients of `rows`.
+        nearby: Passes the answers' residuals on, as far as the model relies on the edges alone.
+    """
+
+    def __init__(self, graph: Graph, labels: Labels) -> None:
+        self._basis, self.labels = default_basis(graph), labels
+        self._weights = self._likeliest_weights(graph)
+        self._scales = self._basis.scales(self._weights)
+        self.noise = float(self._weights[-1])
+        self.seen = self.rows(labels.nodes)
+        self.noises = self.noise / np.maximum(labels.beliefs, 1e-3)
+        self.posterior = Posterior(self.seen, self.noises)
+        coefficients = self.posterior.mean(self.targets)
+        self.nearby = Nearby(self._basis.links, graph.components, labels.nodes, self.reliance.get("edges", 0))
+        self.residuals = self.posterior.unexplained(self.targets, coefficients)
+        self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
+
+    @cached_property
+    @abstractmethod
+    def targets(self) -> Array:
+        """One row for each label, and one column a score."""
+
+    @staticmethod
+    @abstractmethod
+    def evidence(values: Array, covariance: Array) -> tuple[Array, float]:
+        """Targets to weigh the blocks by, given the prior covariance, and how many columns they are worth."""
+
+    @abstractmethod
+    def doubt(self, nodes: Array, sharpness: float) -> Array:
+        """From 0 to 1, how much a change of each node's scores would matter."""
+
+    def torn_between(self, node: int) -> list[int]:
+        """The classes that the model cannot tell apart at a node, if there are such."""
+        return []
+
+    def rows(self, nodes: Array) -> Array:
+        """The nodes' rows φ of the weighted basis. Their inner products are the prior covariance."""
+        rows = self._basis.codes[nodes].astype(np.float32)
+        rows *= self._scales
+        return rows
+
+    def scores(self, nodes: Array) -> Array:
+        """The posterior mean, plus the residuals of the answers nearby."""
+        scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)
+        for block in row_blocks(len(nodes), 512):  # converted rows stay in the processor's cache
+            scores[block] = self._basis.codes[nodes[block]].astype(np.float32) @ self._coefficients
+        for block in row_blocks(len(nodes)):
+            scores[block] += self.nearby.times(self.residuals, nodes[block])
+        return scores
+
+    @property
+    def reliance(self) -> dict[str, float]:
+        """The share of the prior that rests on "features", on "edges" and on "both" together."""
+        return self._shares([{block.rests_on: 1.0} for block in self._basis.blocks])
+
+    @property
+    def relations(self) -> dict[str, float]:
+        """The share of the prior that rests on each relation."""
+        return self._shares([dict(block.relations) for block in self._basis.blocks])
+
+    def _shares(self, parts_of_blocks: list[dict[str, float]]) -> dict[str, float]:
+        shares: dict[str, float] = defaultdict(float)
+        for parts, weight in zip(parts_of_blocks, self._weights[:-2].tolist(), strict=True):
+            for name, part in parts.items():
+                shares[name] += part * weight
+        return dict(shares)
+
+    def _likeliest_weights(self, graph: Graph) -> Array:
+        """Of the kernels. They are fitted again each time the labels have grown by a quarter."""
+        labels, known, due = self.labels, 0, FEWEST
+        while due <= len(labels):
+            known, due = due, int(due * GROWTH) + 1
+        used = np.linspace(0, known - 1, min(known, MOST), dtype=int)
+        remembered = graph.cache.get("weights", lambda: lru_cache(32)(_weights))
+        return remembered(
+            self._basis, type(self), tuple(labels.nodes[used].tolist()), tuple(labels.values[used].tolist())
+        )
+
+
+def _weights(basis: Basis, kind: type[BayesFit], nodes: tuple[int, ...], values: tuple[float, ...]) -> Array:
+    weights = np.exp(basis.prior[0])
+    if len(set(values)) > 1:
+        kernels = basis.kernels(np.array(nodes))
+        targets, outputs = kind.evidence(
+            np.array(values), np.tensordot(weights.astype(np.float32), kernels, 1)
+        )
+        weights = likeliest_weights(kernels, targets, outputs, basis.prior)
+    return np.asarray(weights / (weights[:-2].sum() or 1))

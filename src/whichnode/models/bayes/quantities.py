@@ -1,0 +1,37 @@
+"""The default model for quantities."""
+
+from functools import cached_property, partial
+
+import numpy as np
+
+from whichnode.arrays import Array, row_blocks
+from whichnode.bayes.scale import Scale, likeliest_scale
+from whichnode.models.bayes.fit import BayesFit
+
+
+class QuantityFit(BayesFit):
+    @cached_property
+    def scale(self) -> Scale:
+        """What the scores stand for."""
+        return likeliest_scale(self.labels.values, self.posterior.residuals)
+
+    @cached_property
+    def targets(self) -> Array:
+        return self.scale.scores(self.labels.values)[:, None]
+
+    @staticmethod
+    def evidence(values: Array, covariance: Array) -> tuple[Array, float]:
+        scale = likeliest_scale(values, partial(np.linalg.solve, covariance.astype(float)))
+        return scale.scores(values)[:, None], 1
+
+    def doubt(self, nodes: Array, sharpness: float) -> Array:
+        """An error counts alike everywhere."""
+        return np.ones(len(nodes), np.float32)
+
+    def moments(self, nodes: Array) -> tuple[Array, Array]:
+        variance = np.empty(len(nodes))
+        for block in row_blocks(len(nodes), 4096):
+            variance[block] = self.noise + self.posterior.variance(self.rows(nodes[block]))
+        # The likeliest s², as if one more label had been just as surprising as expected.
+        size = (1 + np.vdot(self.targets, self.residuals) / self.noise) / len(self.labels)
+        return self.scale.moments(self.scores(nodes)[:, 0], np.sqrt(size * variance))

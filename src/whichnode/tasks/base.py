@@ -1,0 +1,123 @@
+"""What a task must do, and the answers as models and strategies see them."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.tasks.order import fixed_order
+
+
+class Facts(NamedTuple):
+    """What a learner knows besides its model, for some rows of a prediction.
+
+    Attributes:
+        seen: The classes in the answers, as the model numbers them. `classes` has the declared ones too.
+        given: {row: its answer}, and `denied` {row: the classes that it is not}.
+    """
+
+    n_answers: int
+    seen: list[Any]
+    classes: list[Any]
+    given: Mapping[int, Any]
+    denied: Mapping[int, set[Any]]
+
+
+class Guesses(NamedTuple):
+    """The fields of a `Prediction` that a task fills in."""
+
+    labels: Array
+    probabilities: Array
+    spread: Array | None = None
+    warning: str | None = None
+
+
+class Task(Protocol):
+    """A *label* is an answer as its user gave it, and a *value* the same as a model sees it.
+
+    Attributes:
+        measure: The figure that an audit gives.
+        trainer: The method by which a model learns this task.
+    """
+
+    name: str
+    has_classes: bool
+    measure: str
+    trainer: str
+
+    def checked(self, label: Any) -> Any:
+        """The label, or an InputError that completes "The answer for X …"."""
+
+    def read(self, text: Any) -> Any:
+        """The label that a text from the log or a form stands for."""
+
+    def written(self, label: Any) -> str:
+        """The text that `read` takes back."""
+
+    def classes_of(self, label: Any) -> Sequence[Any]: ...
+
+    def renamed(self, label: Any, rename: Callable[[Any], Any]) -> Any:
+        """The label with each of its classes replaced."""
+
+    def combined(self, labels: Sequence[Any]) -> Any:
+        """One label for several people's; None if they leave it open."""
+
+    def encoded(self, labels: Sequence[Any], classes: Sequence[Any]) -> Array: ...
+
+    def decoded(self, value: Any, classes: Sequence[Any]) -> Any: ...
+
+    def outputs(self, fit: Callable[[], Any], labels: "Labels", nodes: Array) -> Array:
+        """What a trained model says of the nodes, one row each. `fit` trains it, if that is needed."""
+
+    def guesses(self, outputs: Array, facts: Facts) -> Guesses:
+        """From those rows to labels, in which the answers prevail."""
+
+    def scores(self, guesses: Guesses, truth: Array) -> dict[str, float]:
+        """How good the guesses are, by name."""
+
+
+def classes_in(task: Task, labels: Iterable[Any]) -> list[Any]:
+    """In the order in which they first occur."""
+    return list(dict.fromkeys(name for label in labels for name in task.classes_of(label)))
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The answers in hand, oldest first but for bulk imports. No model or strategy sees any other label.
+
+    Attributes:
+        nodes: Positions in the graph.
+        values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression.
+        n_classes: How many classes have been seen; 0 in regression.
+        weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
+            may occur once for each class that it could have.
+        picked: Whether the strategy chose each node itself; None for none of them.
+        task: The task's name.
+    """
+
+    nodes: Array
+    values: Array
+    n_classes: int
+    task: str = "classification"
+    weights: Array | None = None
+    picked: Array | None = None
+
+    def __len__(self) -> int:
+        return len(self.nodes)
+
+    @property
+    def beliefs(self) -> Array:
+        """The weights, or ones."""
+        return np.ones(len(self)) if self.weights is None else self.weights
+
+    @property
+    def picks(self) -> Array:
+        """`picked`, or all false."""
+        return np.zeros(len(self), bool) if self.picked is None else self.picked
+
+    @property
+    def history(self) -> Array:
+        """The answers' numbers in an order in which only the picks' places carry meaning."""
+        return fixed_order(self.nodes, self.picks)
