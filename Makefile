@@ -2,9 +2,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := .venv-floors
+LABEL_STUDIO := .venv-label-studio
 BENCHMARK ?= accuracy
 
-.PHONY: demo test lint floors benchmark
+.PHONY: demo test lint floors label-studio benchmark
 
 demo: .venv/installed
 	$(BIN)/whichnode demo
@@ -20,6 +21,9 @@ lint: .venv/installed-dev
 
 floors: $(FLOORS)/installed
 	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n auto --disable-warnings --ignore tests/web/browser
+
+label-studio: .venv/installed-dev $(LABEL_STUDIO)/bin/label-studio
+	WHICHNODE_LABEL_STUDIO=$(LABEL_STUDIO)/bin/label-studio $(BIN)/pytest tests/web/browser/test_label_studio.py
 
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m benchmarks $(BENCHMARK)
@@ -38,6 +42,11 @@ $(BIN)/python:
 .venv/installed-benchmark: .venv/installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	touch $@
+
+# The server pins many packages, so it has an environment of its own.
+$(LABEL_STUDIO)/bin/label-studio:
+	$(PYTHON) -m venv --clear $(LABEL_STUDIO)
+	$(LABEL_STUDIO)/bin/pip install --quiet label-studio==1.23.2
 
 # The oldest releases have wheels for Python 3.11 and 3.12 only.
 $(FLOORS)/installed: pyproject.toml
