@@ -77,31 +77,31 @@ class Prediction:
                     graph.nodes[nodes[node]][prefix + name] = value
         return graph
 
-    def to_pyg(self, data: Any, prefix: str = "predicted_") -> Any:
+    def to_pyg(self, data: Any, prefix: str = "predicted_", label: str | None = None) -> Any:
         """Give a PyG `Data` the tensors predicted_y, predicted_probabilities and predicted_mask.
 
         The mask is false for the nodes that a person labelled. `predicted_y` holds the classes if they are
         whole numbers, else their positions in `predicted_classes`, and −1 for no label. In regression it
         holds the values, and `predicted_spread` takes the probabilities' place.
+
+        In a `HeteroData` they go to the node type `label`, which is needed only if several could be meant.
         """
         import torch
 
-        if data.num_nodes != len(self.ids):
-            raise InputError(
-                f"The data has {data.num_nodes:,} nodes and the prediction {len(self.ids):,}. "
-                "Pass the data that was labelled."
-            )
+        from whichnode.graph.pyg.stores import predicted_store
+
+        store = predicted_store(data, len(self.ids), label)
         tensors = {"mask": self.sources != "human"}
         if self.spread is None:
             numbered = all(isinstance(name, int) for name in self.classes)
             number = {name: int(name) if numbered else at for at, name in enumerate(self.classes)}
-            tensors["y"] = np.array([number.get(label, -1) for label in self.labels], np.int64)
+            tensors["y"] = np.array([number.get(name, -1) for name in self.labels], np.int64)
             tensors["probabilities"] = self.probabilities
-            data[prefix + "classes"] = list(self.classes)
+            store[prefix + "classes"] = list(self.classes)
         else:
             tensors |= {"y": self.labels.astype(np.float32), "spread": self.spread.astype(np.float32)}
         for name, values in tensors.items():
-            data[prefix + name] = torch.tensor(values)
+            store[prefix + name] = torch.tensor(values)
         return data
 
     def __repr__(self) -> str:

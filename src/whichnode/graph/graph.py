@@ -183,10 +183,10 @@ class Graph:
 
     @staticmethod
     def from_pyg(data: Any, **options: Any) -> "Graph":
-        """A PyTorch Geometric `Data`; see `whichnode.graph.pyg.from_pyg`."""
-        from whichnode.graph.pyg import from_pyg
+        """A PyTorch Geometric `Data` or `HeteroData`; see `whichnode.graph.pyg.reading.from_pyg`."""
+        from whichnode.graph.pyg.reading import from_pyg
 
-        return Graph(**from_pyg(data, **options))
+        return Graph.from_relations(*from_pyg(data, **options))
 
     @staticmethod
     def from_features(features: Any, **options: Any) -> "Graph":
@@ -194,6 +194,12 @@ class Graph:
         from whichnode.graph.converters import from_features
 
         return Graph(**from_features(features, **options))
+
+    def to_pyg(self) -> Any:
+        """A PyTorch Geometric `Data` if the graph is plain, and otherwise a `HeteroData`."""
+        from whichnode.graph.pyg.writing import to_pyg
+
+        return to_pyg(self)
 
     def __repr__(self) -> str:
         sizes = f"{self.n_edges:,} edges, {self.n_features:,} features"

@@ -59,7 +59,7 @@ def from_torch(values: Any) -> Matrix:
     if not hasattr(values, "detach"):
         return values
     values = values.detach().cpu()
-    values = values.float() if values.is_floating_point() else values
+    values = values.float() if values.is_floating_point() and values.itemsize < 4 else values
     if "sparse" not in str(values.layout):
         return values.numpy()
     entries = values.to_sparse_coo().coalesce()

@@ -1,0 +1,1 @@
+"""PyTorch Geometric's `Data` and `HeteroData`, in and out."""
