@@ -2,14 +2,15 @@
 
 import os
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode import Graph
+from whichnode import Graph, read_graph
+from whichnode.graph import Ids
 
 GRAPHS = [
     "cora",
@@ -46,17 +47,16 @@ def folder():
 
 @cache
 def load_table(name):
-    """A graph of tables/ with one kind of node. Its classes are numbered from the commonest."""
+    """A folder of tables/, read by its schema. Its classes are numbered from the commonest."""
     import pandas as pd
 
     tables = folder() / "tables" / name
-    known, edges = pd.read_csv(tables / "truth.csv"), pd.read_csv(tables / "edges.csv.gz")
-    features = np.load(tables / "features.npy")
-    truth = np.full(len(features), -1)
-    truth[known["id"]] = pd.Categorical(known["label"], known["label"].value_counts().index).codes
-    adjacency = sp.coo_array((np.ones(len(edges)), (edges["source"], edges["target"])), (len(truth),) * 2)
-    pool, test = (known["id"][known["split"] == split].to_numpy() for split in ("pool", "test"))
-    return Data(Graph(adjacency, features), truth, pool, test)
+    graph, known = read_graph(schema=tables / "graph.toml"), pd.read_csv(tables / "truth.csv", dtype=str)
+    known = known.dropna(subset="label")
+    positions, truth = graph.ids.positions(known["id"]), np.full(graph.n_nodes, -1)
+    truth[positions] = pd.Categorical(known["label"], known["label"].value_counts().index).codes
+    pool, test = (np.sort(positions[known["split"] == split]) for split in ("pool", "test"))
+    return Data(graph.with_kind(replace(graph.kind, ids=Ids(range(graph.n_nodes)))), truth, pool, test)
 
 
 @cache

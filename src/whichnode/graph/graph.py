@@ -1,7 +1,6 @@
 """The Graph: who is linked to whom, what is known of each node, and what each is called."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -99,9 +98,9 @@ class Graph:
         self.n_nodes, self.n_edges, self.n_features = len(self.kind), n_edges, self.kind.n_features
         self._adjacency, self.cache = adjacency, cache
 
-    def with_features(self, features: Mapping[str, Features]) -> Self:
-        """The same graph with other features for the labelled kind."""
-        kinds = [replace(self.kind, features=features), *list(self.kinds.values())[1:]]
+    def with_kind(self, kind: Kind) -> Self:
+        """The same graph with other ids, features or columns for the nodes that get labels."""
+        kinds = [kind, *list(self.kinds.values())[1:]]
         return self.assembled(kinds, self.relations, self._adjacency, self.n_edges, Cache())
 
     @property

@@ -1,7 +1,7 @@
 """A graph with known labels, split into the nodes to ask about and the nodes to score."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -96,7 +96,9 @@ def _without_copies(graph: Graph, truth: Array, task: str) -> Graph:
     }
     if all(kept[name].matrix is groups[name].matrix for name in groups):
         return graph
-    return graph.with_features({name: each for name, each in kept.items() if each.matrix.shape[1]})
+    return graph.with_kind(
+        replace(graph.kind, features={name: each for name, each in kept.items() if each.matrix.shape[1]})
+    )
 
 
 def _parts(matrix: Matrix) -> Any:
