@@ -122,9 +122,7 @@ def accuracy():
         job = [each * data.n_classes for each in (5, 10, 20)], 5, accuracy_of
         by_hand = [with_means(data.graph, weight) for weight in (1, 3)]
         peers = [
-            curves(
-                data, OnRows(made, LogisticRegression(C=strength), doubtful).learner_on(data.graph), *job
-            )
+            curves(data, OnRows(made, LogisticRegression(C=strength), doubtful).learner_on(data.graph), *job)
             for made, strength, doubtful in product(by_hand, (1, 10, 100), (True, False))
         ]
         ours = curves(data, default_on(data.graph), *job)
