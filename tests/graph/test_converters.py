@@ -80,6 +80,6 @@ def test_an_edge_list_gives_the_matrix_and_components_of_the_plain_way(edges, we
     assert ((found[:, None] == found) == (true[:, None] == true)).all() and found.max() == true.max()
 
 
-def test_components_that_the_sampled_edges_leave_apart_are_joined():
+def test_components_are_numbered_in_the_order_of_their_first_nodes():
     network = nx.ring_of_cliques(6, 7)
     assert Graph.from_networkx(nx.disjoint_union(network, network)).components.tolist() == [0] * 42 + [1] * 42

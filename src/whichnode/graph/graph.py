@@ -145,9 +145,12 @@ class Graph:
         """The number of each node's connected component."""
 
         def search() -> dict[str, Array]:
-            from whichnode.graph.components import component_numbers
+            from scipy.sparse.csgraph import connected_components
 
-            return {"of": component_numbers(self.adjacency)}
+            # SciPy would copy the weights as float64, and transpose a graph that is called undirected.
+            edges = self.adjacency
+            links = sp.csr_array((np.broadcast_to(1.0, edges.nnz), edges.indices, edges.indptr), edges.shape)
+            return {"of": connected_components(links, connection="strong")[1]}
 
         return self.cache.arrays("components", search)["of"]
 
