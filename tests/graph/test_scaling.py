@@ -4,6 +4,7 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
+from sklearn.datasets import load_digits
 
 from whichnode.fitted import flattened, restored
 from whichnode.graph.axes import principal_axes
@@ -39,6 +40,7 @@ def test_a_long_tail_is_drawn_in_and_other_columns_are_standardised():
         (RNG.normal(size=(50, 5)), Standard),
         (RNG.normal(size=(50, 40)), AsGiven),
         (RNG.normal(size=(50, 40)) * np.logspace(0, 4, 40), Standard),
+        (load_digits().data, AsGiven),
         (RNG.poisson(0.1, (50, 40)).astype("f"), Counts),
     ],
 )

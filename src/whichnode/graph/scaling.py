@@ -33,8 +33,8 @@ def scaler_for(sample: Matrix, ready: bool = False) -> Scaler:
     if width > FEW_COLUMNS:
         if (sample != 0).sum() < 0.5 * n_rows * width:
             return Counts.fit(sample)
-        spread = dense(sample).std(axis=0)
-        if not spread.any() or spread.max() < 10 * np.quantile(spread[spread > 0], 0.1):
+        ranges = np.ptp(dense(sample), axis=0)  # a pixel that is seldom inked varies little, but as far
+        if not ranges.any() or ranges.max() < 10 * np.quantile(ranges[ranges > 0], 0.1):
             return AsGiven()  # one vector, in one unit
     return Standard.fit(dense(sample))
 
