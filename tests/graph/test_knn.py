@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
 import scipy.sparse as sp
+from joblib import Parallel
 from scipy.spatial import KDTree
 from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_limits
 
 from whichnode import Graph, InputError
 from whichnode.graph import knn
@@ -20,10 +22,11 @@ def test_few_points_get_exactly_their_nearest():
     assert (np.sort(knn.nearest(points, 4)) == np.sort(KDTree(points).query(points, 5)[1][:, 1:])).all()
 
 
-def test_many_points_get_nearly_all_of_their_nearest():
+def test_many_points_get_nearly_all_of_their_nearest(monkeypatch):
+    monkeypatch.setattr(knn, "BLOCK_ROWS", 5_000)
     points = clustered(12_000)
-    found, true = knn.nearest(points, 10), np.argsort(cdist(points[:300], points), axis=1)[:, 1:11]
-    assert np.mean([np.isin(row, own).mean() for row, own in zip(true, found[:300], strict=True)]) > 0.95
+    found, true = knn.nearest(points, 10), np.argsort(cdist(points[::40], points), axis=1)[:, 1:11]
+    assert np.mean([np.isin(row, own).mean() for row, own in zip(true, found[::40], strict=True)]) > 0.95
     assert (found != np.arange(len(points))[:, None]).all()
 
 
@@ -45,6 +48,20 @@ def test_four_times_the_points_take_far_less_than_sixteen_times_the_distances(mo
         counts.append(0)
         assert (knn.nearest(points(size), 5) >= 0).all()
     assert counts[1] < 10 * counts[0]
+
+
+@pytest.mark.parametrize("sparse", [False, True])
+def test_the_graph_is_the_same_whatever_the_threads(monkeypatch, sparse):
+    features = (clustered(3_000, 200) > 1).astype(np.float32)  # whole numbers give many ties
+    features = sp.csr_array(features) if sparse else features + 1
+    monkeypatch.setattr(knn, "EXACT_ROWS", 1_000)
+    monkeypatch.setattr(knn, "BLOCK_ROWS", 700)
+    graphs = []
+    for threads in (1, 4):
+        monkeypatch.setattr(knn, "Parallel", lambda _, count=threads, **options: Parallel(count, **options))
+        with threadpool_limits(threads):
+            graphs.append(knn.knn_graph(features))
+    assert graphs[0].nnz == 30_000 and (graphs[0] != graphs[1]).nnz == 0
 
 
 def test_a_column_on_a_huge_scale_does_not_decide_alone():

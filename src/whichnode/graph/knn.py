@@ -1,16 +1,30 @@
-"""The nearest-neighbour graph of a feature matrix, in time n^1.5."""
+"""The nearest-neighbour graph of a feature matrix, in time n^1.5, and the same whatever the threads.
+
+The search is our own, since no library suits (`python -m benchmarks neighbours`). The HNSW indexes take
+longer, and repeat themselves only on one thread. PyNNDescent first compiles for a minute. Faiss's inverted
+file is this method and no faster, and on macOS its OpenMP crashes beside PyTorch's.
+"""
+
+import warnings
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import scipy.sparse as sp
+from joblib import Parallel, delayed
+from threadpoolctl import threadpool_limits
 
-from whichnode.arrays import Array, Matrix, Sparse, row_blocks, squared_norms, unit_rows
+from whichnode.arrays import Array, Matrix, Sparse, dense, row_blocks, sample_of, squared_norms, unit_rows
 from whichnode.errors import InputError
+from whichnode.graph.axes import principal_axes
 from whichnode.graph.scaling import comparable
 from whichnode.progress import track
 
 EXACT_ROWS = 5_000
 PROBES = 24
 WIDTH = 128
+BLOCK_ROWS = 32_768  # one thread's task
+DISTANCES = 2**20  # how many a thread holds at a time
 
 
 def knn_graph(features: Matrix, k: int = 10, *, scaled: bool = False) -> Sparse:
@@ -21,11 +35,25 @@ def knn_graph(features: Matrix, k: int = 10, *, scaled: bool = False) -> Sparse:
     rows = np.flatnonzero((features != 0).sum(axis=1)) if sp.issparse(features) else np.arange(size)
     if len(rows) < 2:
         return sp.csr_array((size, size), dtype=np.float32)
-    features = features if len(rows) == size else features[rows]
-    found = nearest(_points(comparable(features, scaled)), min(k, len(rows) - 1))
+    points = as_points(features if len(rows) == size else features[rows], scaled)
+    found = nearest(points, min(k, len(rows) - 1))
     sources, ranks = np.nonzero(found >= 0)
     pairs = rows[sources], rows[found[sources, ranks]]
     return sp.csr_array((np.ones(len(sources), np.float32), pairs), shape=(size, size))
+
+
+def as_points(features: Matrix, scaled: bool = False) -> Array:
+    """Centred, dense rows of at most WIDTH columns. Wide rows that were sparse are compared by angle."""
+    rows = comparable(features, scaled)
+    if rows.shape[1] > WIDTH:
+        sample = rows[sample_of(rows.shape[0])]
+        centre = np.asarray(sample.mean(axis=0, dtype=np.float64), np.float32)
+        with threadpool_limits(1):  # their number can change the last digits, and so the order of near ties
+            axes = principal_axes(sample, WIDTH, centre)
+            reduced = rows @ axes - centre @ axes
+        rows = unit_rows(reduced) if sp.issparse(rows) else reduced
+    points = dense(rows)
+    return np.ascontiguousarray(points - points.mean(axis=0, dtype=np.float64).astype(np.float32), np.float32)
 
 
 def nearest(points: Array, k: int) -> Array:
@@ -33,44 +61,63 @@ def nearest(points: Array, k: int) -> Array:
 
     The points are cut into about 2√n cells by k-means, and each looks only in the cells nearest to it.
     """
-    size, rng = len(points), np.random.default_rng(0)
-    if size <= EXACT_ROWS:
-        probed = np.zeros((size, 1), np.int32)
+    if len(points) <= EXACT_ROWS:
+        probed = np.zeros((len(points), 1), np.int32)
     else:
-        probed = _closest(points, _centres(points, int(2 * size**0.5), rng), PROBES)
-    members, visitors = _groups(probed[:, :1], probed.max() + 1), _groups(probed, probed.max() + 1)
+        probed = _by_blocks(
+            partial(_closest, points, _centres(points)), len(points), "Grouping similar nodes"
+        )
     # Thousands of equal points share one cell, and a sample of them is as near as all.
-    most = max(EXACT_ROWS, int(8 * size**0.5))
-    found, distances = np.full((size, k), -1, np.int32), np.full((size, k), np.inf, np.float32)
-    for inside, asking in track(list(zip(members, visitors, strict=True)), "Finding similar nodes"):
-        inside = np.sort(rng.choice(inside, most, replace=False)) if len(inside) > most else inside
+    most = max(EXACT_ROWS, int(8 * len(points) ** 0.5))
+    cells = [inside[sample_of(len(inside), most)] for inside in _groups(probed[:, :1], probed.max() + 1)]
+    return _by_blocks(partial(_search, points, cells, probed, k), len(points), "Finding similar nodes")
+
+
+def _by_blocks(work: Callable[[slice], Array], size: int, description: str) -> Array:
+    """Each block's rows are worked out by one thread, so the number of threads changes nothing."""
+    blocks = list(row_blocks(size, BLOCK_ROWS))
+    with threadpool_limits(1):
+        results = Parallel(-1, backend="threading", return_as="generator")(map(delayed(work), blocks))
+        return np.concatenate(list(track(results, description, len(blocks))))
+
+
+def _centres(points: Array) -> Array:
+    from sklearn.cluster import KMeans
+
+    count = int(2 * len(points) ** 0.5)
+    means = KMeans(count, init="random", n_init=1, max_iter=5, random_state=0)
+    with threadpool_limits(1), warnings.catch_warnings(action="ignore"):  # it warns of equal points
+        return np.asarray(means.fit(points[sample_of(len(points), 30 * count)]).cluster_centers_)
+
+
+def _closest(points: Array, centres: Array, block: slice) -> Array:
+    """The nearest centres of each point in the block, the very nearest first."""
+    own, closest = points[block], []
+    for rows in row_blocks(len(own), DISTANCES // len(centres)):
+        closest.append(_least(_distances(own[rows], centres), PROBES))
+    return np.concatenate(closest, dtype=np.int32)
+
+
+def _search(points: Array, cells: list[Array], probed: Array, k: int, block: slice) -> Array:
+    """The k nearest others of each point in the block, among the cells that it probes."""
+    own = points[block]
+    found = np.full((len(own), k + 1), -1, np.int32)  # a point finds itself too
+    distances = np.full(found.shape, np.inf, np.float32)
+    for inside, visitors in zip(cells, _groups(probed[block], len(cells)), strict=True):
         if not len(inside):
             continue
         cell = points[inside]
-        for block in row_blocks(len(asking), 2**20 // len(inside)):
-            rows = asking[block]
-            offered = _distances(points[rows], cell)
-            own = np.minimum(np.searchsorted(inside, rows), len(inside) - 1)
-            offered[inside[own] == rows, own[inside[own] == rows]] = np.inf
-            better = offered.min(axis=1) < distances[rows].max(axis=1)
+        for some in row_blocks(len(visitors), DISTANCES // len(inside)):
+            rows = visitors[some]
+            offered = _distances(own[rows], cell)
+            better = offered.min(axis=1) < distances[rows, -1]
             rows, both = rows[better], np.hstack([distances[rows[better]], offered[better]])
-            best = np.argpartition(both, k - 1, axis=1)[:, :k]
-            kept = np.take_along_axis(found[rows], np.minimum(best, k - 1), axis=1)
-            found[rows] = np.where(best < k, kept, inside[np.maximum(best - k, 0)])
+            best = _least(both, k + 1)
+            kept = np.take_along_axis(found[rows], np.minimum(best, k), axis=1)
+            found[rows] = np.where(best <= k, kept, inside[np.maximum(best - k - 1, 0)])
             distances[rows] = np.take_along_axis(both, best, axis=1)
-    return np.where(np.isfinite(distances), found, -1)
-
-
-def _points(features: Matrix) -> Array:
-    """Dense rows of at most WIDTH columns. Rows that were sparse are compared by angle."""
-    points = features
-    if min(features.shape) > WIDTH or (sp.issparse(features) and features.shape[1] > WIDTH):
-        from sklearn.utils.extmath import randomized_svd
-
-        left, singular, _ = randomized_svd(features, min(WIDTH, *features.shape), n_iter=3, random_state=0)
-        points = unit_rows(left * singular) if sp.issparse(features) else left * singular
-    points = points.toarray() if sp.issparse(points) else points
-    return np.ascontiguousarray(points - points.mean(axis=0), np.float32)
+    itself = found == np.arange(block.start, block.stop)[:, None]
+    return np.take_along_axis(found, itself.argsort(axis=1, kind="stable")[:, :k], axis=1)
 
 
 def _distances(points: Array, others: Array) -> Array:
@@ -80,42 +127,15 @@ def _distances(points: Array, others: Array) -> Array:
     return np.asarray(distances)
 
 
-def _closest(points: Array, centres: Array, count: int) -> Array:
-    """Each point's nearest centres, the very nearest first."""
-    closest = np.empty((len(points), count), np.int32)
-    for rows in row_blocks(len(points), 2**20 // len(centres)):
-        distances = _distances(points[rows], centres)
-        near = (
-            np.argpartition(distances, count - 1, axis=1)[:, :count]
-            if count > 1
-            else distances.argmin(axis=1)[:, None]
-        )
-        closest[rows] = np.take_along_axis(
-            near, np.take_along_axis(distances, near, axis=1).argsort(axis=1), axis=1
-        )
-    return closest
-
-
-def _centres(points: Array, count: int, rng: np.random.Generator) -> Array:
-    sample = points[rng.permutation(len(points))[: 30 * count]]
-    centres = sample[:count].copy()
-    for _ in range(5):
-        cells = _closest(sample, centres, 1)[:, 0]
-        sizes = np.bincount(cells, minlength=count)
-        sums = (
-            sp.csr_array(
-                (np.ones(len(cells), np.float32), (cells, np.arange(len(cells)))), shape=(count, len(cells))
-            )
-            @ sample
-        )
-        centres[sizes > 0] = sums[sizes > 0] / sizes[sizes > 0, None]
-    return centres
+def _least(values: Array, count: int) -> Array:
+    """The columns of each row's least values, in order."""
+    columns = np.argpartition(values, count - 1, axis=1)[:, :count]
+    return np.take_along_axis(columns, np.take_along_axis(values, columns, axis=1).argsort(axis=1), axis=1)
 
 
 def _groups(cells: Array, count: int) -> list[Array]:
     """For each cell, the rows of `cells` that name it, in order."""
     starts = np.arange(len(cells) + 1) * cells.shape[1]
-    by_cell = sp.csr_array(
-        (np.ones(cells.size, bool), cells.ravel(), starts), shape=(len(cells), count)
-    ).tocsc()
+    by_row = sp.csr_array((np.ones(cells.size, bool), cells.ravel(), starts), shape=(len(cells), count))
+    by_cell = by_row.tocsc()
     return np.split(by_cell.indices, by_cell.indptr[1:-1])
