@@ -1,5 +1,6 @@
 """Fitted objects as JSON and plain arrays, so that reading them back runs no code of the file's choosing."""
 
+import json
 from collections.abc import Mapping
 from dataclasses import fields, is_dataclass
 from typing import Any, TypeVar
@@ -47,3 +48,14 @@ def restored(stored: Any, arrays: Mapping[str, Array]) -> Any:
     if "mapping" in stored:
         return {key: restored(each, arrays) for key, each in stored["mapping"].items()}
     return _TYPES[stored["type"]](**restored({"mapping": stored["fields"]}, arrays))
+
+
+def packed(value: Any) -> dict[str, Array]:
+    """The value as named arrays alone, as a cache takes it."""
+    arrays: dict[str, Array] = {}
+    summary = json.dumps(flattened(value, arrays))
+    return arrays | {"summary": np.frombuffer(summary.encode(), np.uint8)}
+
+
+def unpacked(arrays: Mapping[str, Array]) -> Any:
+    return restored(json.loads(arrays["summary"].tobytes()), arrays)

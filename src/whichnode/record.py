@@ -36,6 +36,7 @@ class Record:
         self._declared = list(filter(is_class, map(plain, () if classes is None else classes)))
         self.given: dict[int, Any] = {}
         self.picks: set[int] = set()
+        self._imported = np.empty(0, np.int64)  # the positions whose answers came in bulk
         self.skipped: set[int] = set()
         self.ruled_out: dict[int, set[Any]] = {}
 
@@ -51,6 +52,8 @@ class Record:
         if by_position.items() <= self.given.items() and self.picks.issuperset(picked.tolist()):
             return False
         self.picks.update(picked.tolist())
+        if len(unasked := [at for at in by_position if at not in self.given and at not in self.picks]) > BULK:
+            self._imported = np.append(self._imported, unasked)
         self.given |= by_position
         self.skipped -= by_position.keys()
         self._changed()
@@ -67,6 +70,7 @@ class Record:
             self.given.pop(position, None)
             self.ruled_out.pop(position, None)
             self.skipped.discard(position)
+        self._imported = self._imported[~np.isin(self._imported, nodes)]
         self._changed()
 
     @cached_property
@@ -85,7 +89,8 @@ class Record:
         values = self.task.encoded(list(self._ordered.values()), self.seen)
         for shared in nodes, values, picked:  # every model and strategy gets these
             shared.flags.writeable = False
-        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked)
+        turns = (self._order + 1) * ~np.isin(nodes, self._imported)
+        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked, turns=turns)
 
     def facts(self, nodes: Array) -> Facts:
         """What bears on a prediction for these nodes."""
@@ -109,14 +114,17 @@ class Record:
     @cached_property
     def _ordered(self) -> dict[int, Any]:
         """`given`, in the order that models see."""
-        nodes, picked = self._positions_and_picks(self.given)
-        return {node: self.given[node] for node in nodes[fixed_order(nodes, picked, BULK)].tolist()}
+        return {node: self.given[node] for node in np.fromiter(self.given, np.int64)[self._order].tolist()}
+
+    @cached_property
+    def _order(self) -> Array:
+        return fixed_order(*self._positions_and_picks(self.given), BULK)
 
     def _positions_and_picks(self, answers: dict[int, Any]) -> tuple[Array, Array]:
         return np.fromiter(answers, np.int64), np.fromiter(map(self.picks.__contains__, answers), bool)
 
     def _changed(self) -> None:
-        for derived in ("_ordered", "seen", "classes", "labels"):
+        for derived in ("_order", "_ordered", "seen", "classes", "labels"):
             vars(self).pop(derived, None)
 
     def _by_position(self, answers: Mapping[Any, Any]) -> dict[int, Any]:

@@ -1,4 +1,4 @@
-"""Label-independent results, computed once for a graph and shared by all its learners."""
+"""Results that are computed once for a graph, and shared by all its learners."""
 
 import json
 import os
@@ -14,6 +14,9 @@ from whichnode.arrays import Array, Sparse, csr_of, csr_parts
 from whichnode.graph import checksums
 
 T = TypeVar("T")
+
+# Of one kind of `recent` results, up to MOST are kept while they fit in the ROOM, and FEWEST in any case.
+FEWEST, MOST, ROOM = 4, 24, 2**28
 
 
 class Cache:
@@ -47,6 +50,28 @@ class Cache:
         """As `arrays`, for a CSR matrix."""
         return self.get(f"{key} matrix", lambda: csr_of(self.arrays(key, lambda: csr_parts(compute()))))
 
+    def recent(self, kind: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+        """As `arrays`, for results that follow the answers. Those that were used longest ago are dropped."""
+        held: dict[str, dict[str, Array]] = self.get(kind, dict)
+        with self._locks.setdefault(f"recent {kind}", threading.Lock()):
+            held[key] = held.pop(key) if key in held else self._recall(kind, key, compute)
+            for old in _surplus({name: sum(a.nbytes for a in each.values()) for name, each in held.items()}):
+                del held[old]
+            return held[key]
+
+    def _recall(self, kind: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+        if self.folder is None:
+            return compute()
+        folder = self.folder / kind
+        if arrays := self._read(folder, key):
+            with suppress(OSError):
+                (folder / f"{key}.json").touch()
+            return arrays
+        arrays = self._write(folder, key, compute())
+        with suppress(OSError):  # another process may be at the same files, and a later write tidies up
+            _trim(folder)
+        return arrays
+
     def _read(self, folder: Path, key: str) -> dict[str, Array] | None:
         try:
             manifest = json.loads((folder / f"{key}.json").read_bytes())
@@ -72,3 +97,19 @@ class Cache:
             with suppress(OSError):
                 draft.unlink()
         return arrays
+
+
+def _trim(folder: Path) -> None:
+    sizes: dict[str, int] = {}
+    for file in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime_ns):
+        key = file.name.partition(".")[0]
+        sizes[key] = sizes.pop(key, 0) + file.stat().st_size
+    for key in _surplus(sizes):
+        for file in folder.glob(f"{key}.*"):
+            file.unlink()
+
+
+def _surplus(sizes: dict[str, int]) -> list[str]:
+    """The keys to drop, of some that are given oldest first."""
+    fitting = int(np.sum(np.cumsum([*sizes.values()][::-1]) <= ROOM))
+    return [*sizes][: -min(max(fitting, FEWEST), MOST)]

@@ -94,6 +94,7 @@ class Labels:
         weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
             may occur once for each class that it could have.
         picked: Whether the strategy chose each node itself; None for none of them.
+        turns: Numbers that rise with the time of each answer, and are 0 for a bulk import; None for all 0.
         task: The task's name.
     """
 
@@ -103,6 +104,7 @@ class Labels:
     task: str = "classification"
     weights: Array | None = None
     picked: Array | None = None
+    turns: Array | None = None
 
     def __len__(self) -> int:
         return len(self.nodes)

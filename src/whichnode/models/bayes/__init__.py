@@ -3,6 +3,7 @@
 from contextlib import nullcontext
 
 from whichnode.graph import Graph
+from whichnode.models.bayes.blending import blend_for
 from whichnode.models.bayes.classes import ClassFit
 from whichnode.models.bayes.fit import BayesFit
 from whichnode.models.bayes.quantities import QuantityFit
@@ -19,7 +20,8 @@ class Bayes:
         """It takes any task, and any number of labels from none up."""
         default_basis(graph)  # built on all cores
         with one_blas_thread() if len(labels) < MANY_LABELS else nullcontext():
-            return FITS[labels.task](graph, labels)
+            kind = FITS[labels.task]
+            return kind(graph, labels, blend_for(graph, labels, kind))
 
     regress = fit
 

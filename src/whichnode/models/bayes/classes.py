@@ -6,6 +6,7 @@ import numpy as np
 
 from whichnode.arrays import Array, margin, row_blocks, softmax
 from whichnode.bayes import calibration
+from whichnode.bayes.stacking import softmax_misfit
 from whichnode.models.bayes.fit import BayesFit
 
 RECENT = 400  # labels that the probabilities are calibrated on
@@ -15,6 +16,8 @@ TORN = 0.3  # the margin below which the model cannot tell two classes apart
 
 
 class ClassFit(BayesFit):
+    misfit = staticmethod(softmax_misfit)
+
     @cached_property
     def targets(self) -> Array:
         return _one_hot(self.labels.values)
@@ -59,7 +62,7 @@ class ClassFit(BayesFit):
         errors = calibration.forecast_errors(
             self.posterior, self.seen[recent], self.residuals[recent], self.noises[recent]
         )
-        scores = self.balanced(self.targets[recent] - errors)
+        scores = self.balanced(self.blended(self.targets[recent] - errors, self.labels.nodes[recent]))
         return calibration.fitted_sharpness(scores, self.labels.values[recent])
 
 

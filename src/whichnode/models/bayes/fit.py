@@ -10,7 +10,9 @@ from whichnode.arrays import Array, row_blocks
 from whichnode.bayes.evidence import likeliest_weights
 from whichnode.bayes.nearby import Nearby
 from whichnode.bayes.posterior import Posterior
+from whichnode.bayes.stacking import squared_misfit
 from whichnode.graph import Graph
+from whichnode.sources.blend import Blend
 from whichnode.tasks import Labels
 from whichnode.views import Basis, default_basis
 
@@ -25,10 +27,13 @@ class BayesFit(ABC):
         seen: The answered nodes' `rows`.
         posterior: Over the coefficients of `rows`.
         nearby: Passes the answers' residuals on, as far as the model relies on the edges alone.
+        blend: The fitted sources that share the scores with the posterior.
     """
 
-    def __init__(self, graph: Graph, labels: Labels) -> None:
-        self._basis, self.labels = default_basis(graph), labels
+    misfit = staticmethod(squared_misfit)
+
+    def __init__(self, graph: Graph, labels: Labels, blend: Blend | None = None) -> None:
+        self._basis, self.labels, self.blend = default_basis(graph), labels, blend or Blend()
         self._weights = self._likeliest_weights(graph)
         self._scales = self._basis.scales(self._weights)
         self.noise = float(self._weights[-1])
@@ -54,6 +59,14 @@ class BayesFit(ABC):
     def doubt(self, nodes: Array, sharpness: float) -> Array:
         """From 0 to 1, how much a change of each node's scores would matter."""
 
+    def as_values(self, scores: Array, columns: Array) -> Array:
+        """Some columns of scores, in terms that later answers do not change: as the chance of each class."""
+        return np.asarray(scores + 1 - self._tops[columns])
+
+    def as_scores(self, values: Array, columns: Array) -> Array:
+        """The reverse."""
+        return np.asarray(values - 1 + self._tops[columns])
+
     def torn_between(self, node: int) -> list[int]:
         """The classes that the model cannot tell apart at a node, if there are such."""
         return []
@@ -65,13 +78,25 @@ class BayesFit(ABC):
         return rows
 
     def scores(self, nodes: Array) -> Array:
-        """The posterior mean, plus the residuals of the answers nearby."""
+        """The posterior mean, plus the residuals of the answers nearby, `blended`."""
         scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)
         for block in row_blocks(len(nodes), 512):  # converted rows stay in the processor's cache
             scores[block] = self._basis.codes[nodes[block]].astype(np.float32) @ self._coefficients
         for block in row_blocks(len(nodes)):
             scores[block] += self.nearby.times(self.residuals, nodes[block])
+            scores[block] = self.blended(scores[block], nodes[block])
         return scores
+
+    def blended(self, scores: Array, nodes: Array) -> Array:
+        """The posterior's scores for these nodes, mixed with the fitted sources' guesses."""
+        if not self.blend.shares:
+            return scores
+        mixed, columns = scores.copy(), self.blend.columns
+        mixed[:, columns] = self.blend.rest * scores[:, columns] + sum(
+            share * self.as_scores(self.blend.tables[name][nodes].astype(np.float32), columns)
+            for name, share in self.blend.shares.items()
+        )
+        return mixed
 
     @property
     def reliance(self) -> dict[str, float]:
@@ -82,6 +107,10 @@ class BayesFit(ABC):
     def relations(self) -> dict[str, float]:
         """The share of the prior that rests on each relation."""
         return self._shares([dict(block.relations) for block in self._basis.blocks])
+
+    @cached_property
+    def _tops(self) -> Array:
+        return np.asarray(self.targets.max(axis=0), np.float32)
 
     def _shares(self, parts_of_blocks: list[dict[str, float]]) -> dict[str, float]:
         shares: dict[str, float] = defaultdict(float)

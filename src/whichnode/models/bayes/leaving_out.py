@@ -23,13 +23,13 @@ class LeavingOut:
         surprises = residuals / (1 - self.leverage)[:, None]
         # Without an answer, the residuals of the others nearby grow by its weight in them.
         passed = self.fit.nearby.from_others(residuals) + self._weight_in_others[:, None] * surprises
-        return np.asarray(targets - surprises + passed)
+        return self.fit.blended(targets - surprises + passed, self.fit.labels.nodes)
 
     def weights(self, position: int) -> Array:
         """The weight of each answer in a node's `fit.scores`."""
         shares = self.fit.nearby.row(position).astype(np.float32)
         row = self.fit.rows(np.array([position]))[0] - shares @ self.fit.seen
-        return np.asarray(self._directions @ row + shares)
+        return np.asarray(self.fit.blend.rest * (self._directions @ row + shares))
 
     @cached_property
     def _directions(self) -> Array:

@@ -24,6 +24,12 @@ class QuantityFit(BayesFit):
         scale = likeliest_scale(values, partial(np.linalg.solve, covariance.astype(float)))
         return scale.scores(values)[:, None], 1
 
+    def as_values(self, scores: Array, columns: Array) -> Array:
+        return self.scale.values(scores)
+
+    def as_scores(self, values: Array, columns: Array) -> Array:
+        return self.scale.scores(values)
+
     def doubt(self, nodes: Array, sharpness: float) -> Array:
         """An error counts alike everywhere."""
         return np.ones(len(nodes), np.float32)
@@ -34,4 +40,4 @@ class QuantityFit(BayesFit):
             variance[block] = self.noise + self.posterior.variance(self.rows(nodes[block]))
         # The likeliest s², as if one more label had been just as surprising as expected.
         size = (1 + np.vdot(self.targets, self.residuals) / self.noise) / len(self.labels)
-        return self.scale.moments(self.scores(nodes)[:, 0], np.sqrt(size * variance))
+        return self.scale.moments(self.scores(nodes)[:, 0], np.sqrt(size * self.blend.error * variance))

@@ -1,0 +1,40 @@
+"""Label propagation (Zhu and Ghahramani 2002), which resolves finer neighbourhoods than any basis."""
+
+from functools import cached_property
+
+import numpy as np
+
+from whichnode.arrays import Array, Sparse, scaled
+from whichnode.sources.base import Guess
+
+FEWEST = 256  # answers
+WORK = 200_000  # the entries of the adjacency, times the columns of targets, that one answer is worth
+STEPS = 10
+DAMPING = 0.6  # a node passes on its value over its degree to this power, so hubs do not drown the rest
+DOUBT = 0.1  # a node that the answers reach with this part of the median strength is half left to their mean
+
+
+class Propagation:
+    name, odds = "propagation", 0.0
+
+    def __init__(self, links: Sparse) -> None:
+        self._links = links
+
+    def suits(self, answers: int, columns: int) -> bool:
+        return bool(answers >= FEWEST and 0 < self._links.nnz * columns <= WORK * answers)
+
+    def fit(self, nodes: Array, targets: Array) -> Guess:
+        mean = targets.mean(axis=0)
+        held = np.column_stack([targets - mean, np.ones(len(nodes))])
+        spread = np.zeros((self._links.shape[0], held.shape[1]), np.float32)
+        for _ in range(STEPS):
+            spread[nodes] = held
+            spread = self._step @ spread
+        strength = spread[:, -1:]
+        doubt = DOUBT * np.median(strength[strength > 0]) if strength.any() else 1
+        return lambda nodes: np.asarray(mean + spread[nodes, :-1] / (strength[nodes] + doubt))
+
+    @cached_property
+    def _step(self) -> Sparse:
+        degrees = np.maximum(self._links.sum(axis=1), 1e-30)
+        return scaled(self._links, degrees ** (DAMPING - 1), degrees**-DAMPING)
