@@ -5,8 +5,9 @@ from pathlib import Path
 import numpy as np
 
 from whichnode import Project, read_graph
+from whichnode.arrays import dense
 from whichnode.cli.reading import OPTIONS
-from whichnode.io.options import Options
+from whichnode.io.schema.options import Options
 
 
 def edit(name, without=None, add=()):
@@ -43,13 +44,15 @@ def test_new_nodes_alone_keep_the_edges(run, shop):
 
 
 def test_new_edges_alone_keep_the_nodes(run, shop):
-    before = read_graph("edges.csv", "nodes.csv").features
+    before = read_graph("edges.csv", "nodes.csv").kind.features
     edit("edges.csv", "P0001", ["NEW,P0002"])
     run("update shop --edges edges.csv")
     graph, expected = Project("shop").graph, read_graph("edges.csv", "nodes.csv")
     assert graph.ids == expected.ids and edges(graph) == edges(expected)
-    features = graph.features @ np.eye(graph.n_features)
-    assert np.allclose(features[:600], before @ np.eye(graph.n_features)) and not features[600].any()
+    for name, (matrix, _) in graph.kind.features.items():
+        assert (
+            np.array_equal(dense(matrix)[:600], dense(before[name].matrix)) and not dense(matrix)[600].any()
+        )
     assert list(graph.columns["title"]) == list(expected.columns["title"])
 
 
@@ -79,8 +82,9 @@ def test_options_are_remembered_and_held_labels_never_replace_answers(run):
 
 
 def test_every_reading_option_is_on_the_command_line():
-    assert {*OPTIONS, "regression"} == {
-        "keep_columns",
+    assert {*OPTIONS, "leaks"} == {
+        "schema",
+        "database",
         *(field.name for field in dataclasses.fields(Options)),
     }
 

@@ -1,16 +1,13 @@
 from itertools import pairwise
 from string import ascii_lowercase
 
-import numpy as np
 import pandas as pd
-import pyarrow as pa
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from tests.io.reading import links, roles
 from whichnode import InputError
-from whichnode.io import delimited, join, read_dataset, read_graph
+from whichnode.io import read_dataset, read_graph
+from whichnode.io.formats import delimited
 
 PATH = {("ann", "bob"): 1, ("bob", "cy"): 1}
 LISTS = {
@@ -152,9 +149,12 @@ def test_options_override_the_usual_names(write):
     assert links(read_graph(edges, source_column="p", weight_column="none")) == {("a", "x"): 1}
 
 
-def test_a_missing_end_names_its_line(write):
-    with pytest.raises(InputError, match="line 3: the edge lacks"):
-        read_graph(write("e.csv", "source,target\na,b\nc,\nd,e\n"))
+def test_an_edge_with_a_missing_end_is_left_out_and_its_line_named(write):
+    dataset = read_dataset(write("e.csv", "source,target\na,b\nc,\nd,e\n"))
+    assert (list(dataset.graph.ids), dataset.graph.n_edges) == ([*"abcde"], 2)
+    assert "line 3: the edge lacks" in str(dataset.summary)
+    with pytest.raises(InputError, match=r"No edge in .* has two ends"):
+        read_graph(write("e.csv", "source,target\na,\nc,\n"))
 
 
 def test_a_weight_that_could_be_a_thousand_times_larger_is_refused(write):
@@ -197,34 +197,3 @@ def test_a_row_of_totals_is_no_node_unless_it_is_linked(write):
     nodes = write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,3\n")
     assert read_graph(write("e.csv", "from,to\nShell,BP\n"), nodes).n_nodes == 2
     assert read_graph(write("e.csv", "from,to\nShell,Total\n"), nodes).described.tolist()[2]
-
-
-def assert_numbered(pairs, *columns):
-    numbers, ids = join.number_ends(*columns)
-    ids = ids.to_pylist()
-    assert ids == sorted(
-        {str(end) for pair in pairs for end in pair}, key=lambda end: (len(end.encode()), end.encode())
-    )
-    assert [[ids[at] for at in pair] for pair in numbers.T] == [[str(end) for end in pair] for pair in pairs]
-
-
-@given(
-    st.data(),
-    st.sampled_from(
-        [st.text("ab0é", max_size=4), st.text("a1", max_size=30), st.integers(0, 7), st.integers(-9, 2**40)]
-    ),
-)
-def test_ends_are_numbered_as_a_dictionary_would(data, ids):
-    pairs = data.draw(st.lists(st.tuples(ids, ids), min_size=1))
-    columns = [pa.array(side) for side in zip(*pairs, strict=True)]
-    assert_numbered(pairs, *(pa.chunked_array([column[:2], column[2:]]) for column in columns))
-
-
-def test_many_ends_are_numbered_rightly():
-    pairs = [(f"n{a}", f"n{b}") for a, b in np.random.default_rng(0).integers(30_000, size=(20_000, 2))]
-    assert_numbered(pairs, *zip(*pairs, strict=True))
-
-
-def test_ids_that_share_a_hash_stay_apart(monkeypatch):
-    monkeypatch.setattr(join, "_fill_keys", lambda chunk, keys: keys.fill(1) or 9)
-    assert_numbered([("b", "a"), ("c", "b")], ["b", "c"], ["a", "b"])

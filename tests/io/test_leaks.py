@@ -10,8 +10,10 @@ import pytest
 import scipy.sparse as sp
 
 from tests.io.reading import dense, roles
-from whichnode import Graph
-from whichnode.io import read_dataset, read_graph
+from whichnode import Graph, Project
+from whichnode.graph.names import NODE_HEADER
+from whichnode.io import Recipe, read_dataset, read_graph
+from whichnode.io.formats import read_table
 from whichnode.notices import Notice
 from whichnode.simulate import Case
 
@@ -279,3 +281,79 @@ def test_read_graph_warns_of_each_notice_at_the_callers_line(table):
     assert [(each.category, str(each.message), each.filename) for each in caught] == [
         (Notice, notice, __file__) for notice in notices
     ]
+
+
+SHOPS = 4 * RNG.integers(10, size=N) + CLASSES  # each sells one class
+BUYERS = RNG.integers(50, size=N)
+RELATED = {
+    "a link column": ({"aisle": 7 + CLASSES}, {}, {}, "aisle"),
+    "a table of one edge a node": ({}, {}, {"in.csv": {"item": range(N), "group": CLASSES}}, "in"),
+    "another kind's column": ({}, {"sells": np.arange(40) % 4}, {}, "shop.sells"),
+    "another kind's link": ({}, {"city_id": np.arange(40) % 4}, {"cities.csv": {"id": range(4)}}, "city_id"),
+    "an edge's value": (
+        {},
+        {},
+        {"sold.csv": {"buyer": BUYERS, "item": range(N), "code": CLASSES}},
+        "sold.code",
+    ),
+    "an edge's text": ({}, {}, {"sold.csv": {"buyer": BUYERS, "item": range(N), "memo": NAMES}}, "sold.memo"),
+    "an edge's type": ({}, {}, {"sold.csv": {"buyer": BUYERS, "item": range(N), "type": NAMES}}, "sold.type"),
+    "a value within the kind": (
+        {},
+        {},
+        {"near.csv": {"source": BUYERS, "target": range(N), "of": CLASSES}},
+        "near.of",
+    ),
+    "edges of labelled nodes alone": (
+        {},
+        {},
+        {"seen.csv": {"user": BUYERS[THIRD], "item": np.flatnonzero(THIRD)}},
+        "seen",
+    ),
+}
+
+
+@pytest.mark.parametrize(("own", "of_shops", "tables", "leak"), RELATED.values(), ids=RELATED)
+def test_no_label_comes_in_through_a_relation(tmp_path, own, of_shops, tables, leak):
+    items = {"id": range(N), "dept": on(THIRD, NAMES), "shop_id": SHOPS} | own
+    tables = {"items.csv": items, "shops.csv": {"id": range(40), "area": NOISE[:40, 0]} | of_shops} | tables
+    for name, columns in tables.items():
+        pd.DataFrame(columns).to_csv(tmp_path / name, index=False)
+    nodes, edges = (
+        [tmp_path / name for name in tables if ("id" in tables[name]) == each] for each in (True, False)
+    )
+    dataset = read_dataset(edges, nodes, label_column="dept", link_columns=list(own))
+    graph = dataset.graph
+    assert dataset.summary.leaks == [leak]
+    assert [list(kind.columns) for kind in graph.kinds.values() if kind.n_features] == [["area"]]
+    assert {each.name for each in graph.relations} - {"sold", "near"} == {"shop_id"}
+    assert not any(each.values or each.columns for each in graph.relations)
+    again = read_dataset(schema=dataset.schema.model_copy(update={"leaks": []}), keep_columns=leak)
+    assert again.summary.leaks == []
+
+
+def test_a_flag_on_any_edge_of_a_class_is_a_copy_and_label_columns_go_by_name():
+    fraud = CLASSES == 0
+    rows = {"source": np.tile(np.arange(N), 2), "target": np.tile(BUYERS, 2), "amount": np.tile(AMOUNTS, 2)}
+    rows |= {"flag": np.append(fraud, 0 * fraud), "label": np.tile(STRONG, 2), "state": np.tile(STRONG, 2)}
+    graph = read_graph(rows, {"id": range(N), "state": on(THIRD, fraud)}, label_column="state")
+    assert list(graph.relations[0].values) == ["amount"]
+
+
+@pytest.mark.parametrize("given", ["labels", "labels_file", "update"])
+def test_a_project_screens_a_graph_that_was_read_without_its_labels(table, tmp_path, given):
+    clean, leaky = read_graph(nodes=table()), read_graph(nodes=(path := table(copy=NAMES)))
+    labels = (
+        known(THIRD)
+        if given != "labels_file"
+        else pd.DataFrame(known(THIRD).items(), columns=["id", "label"])
+    )
+    with pytest.warns(Notice, match="copy of the labels"):
+        if given == "update":
+            (project := Project.create(tmp_path / "p", clean, labels=labels)).update(leaky)
+        else:
+            project = Project.create(tmp_path / "p", leaky, **{given: labels})
+    graph = project.graph
+    assert (list(graph.kind.features), list(graph.columns)) == (["numbers"], ["price"])
+    assert (graph.adjacency != clean.adjacency).nnz == 0
+    assert list(Recipe.of(graph).featurisers["node"](read_table(path, NODE_HEADER))) == ["numbers"]

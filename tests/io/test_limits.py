@@ -10,8 +10,9 @@ import pytest
 import scipy.sparse as sp
 
 from whichnode import InputError
-from whichnode.io import delimited, files, limits, read_graph
+from whichnode.io import files, limits, read_graph
 from whichnode.io.answers import read_answers
+from whichnode.io.formats import delimited
 from whichnode.io.limits import LIMITS
 
 NODES = "id,p,kind\na,1,x\nb,2,y\nc,3,z\n"

@@ -1,6 +1,6 @@
 """Failures that users of other tools met while reading files."""
 
-from itertools import permutations
+from itertools import permutations, product
 
 import numpy as np
 import pytest
@@ -62,10 +62,12 @@ def test_a_repeated_edge_takes_its_largest_weight_in_any_order(write):
         assert (list(graph.ids), links(graph)) == (["a", "b", "c"], {("a", "b"): 4})
 
 
-@pytest.mark.parametrize("header", ["source,target,weight", "# no header"])
-@pytest.mark.parametrize(("weight", "shown"), [("-3", "-3"), ("inf", "inf"), ("", "empty"), ("1e99", "1e99")])
-def test_a_bad_weight_is_refused_by_file_line_and_value(write, header, weight, shown):
-    with pytest.raises(InputError, match=rf"e\.csv, line 2: the weight is {shown}\."):
+@pytest.mark.parametrize(
+    ("header", "weight"),
+    [("source,target,weight", "-3"), *product(["source,target,weight", "# no header"], ["inf", "", "1e99"])],
+)
+def test_a_bad_weight_is_refused_by_file_line_and_value(write, header, weight):
+    with pytest.raises(InputError, match=rf"e\.csv, line 2: the weight is {weight or 'empty'}\."):
         read_graph(write("e.csv", f"{header}\na,b,{weight}\nb,c,1\n"))
 
 

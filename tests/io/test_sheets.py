@@ -15,7 +15,8 @@ from hypothesis import strategies as st
 from tests.graphs import ring
 from whichnode import InputError
 from whichnode.io.answers import read_answers
-from whichnode.io.sheets import batch_rows, guard, unguard, write_sheet
+from whichnode.io.sheets import batch_rows, unguard, write_sheet
+from whichnode.io.sheets.output import guard
 
 IDS = ["007", "=1+1", "-5", "@ann", "Zoë", "#7", "a,b"]
 TEXTS = ["=HYPERLINK(1)", "+1", "tea;=2;", 'café "x"', "two\n=lines", "\t=1", "-"]
@@ -59,7 +60,7 @@ def test_the_guard_comes_off_again(cell):
     assert unguard(guard(cell)) == cell
 
 
-@pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.xlsx", "b.jsonl", "b.json"])
+@pytest.mark.parametrize("name", ["b.csv", "b.tsv", "b.xlsx", "b.parquet", "b.jsonl", "b.json"])
 def test_every_format_comes_back(tmp_path, name):
     header, rows = batch()
     write_sheet(header, [[node, "-ve", *rest] for node, _, *rest in rows], tmp_path / name)
@@ -82,10 +83,13 @@ def test_a_sheet_comes_back_from_any_locale(write, separator, encoding, label):
 
 
 @pytest.mark.parametrize("label", ["naïve", "£5", "Øre", "Niño", "Loïc"])
-def test_a_short_western_sheet_keeps_its_letters(write, label):
-    for encoding in ("cp1252", "utf-8", "utf-16"):
-        sheet = write("b.csv", f"id;label\r\na;{label}\r\nb;bot\r\n".encode(encoding))
-        assert pairs(read_answers(sheet)) == [("a", label), ("b", "bot")]
+def test_a_code_page_is_guessed_with_a_notice_and_can_be_named(write, label):
+    text = f"id;label\r\na;{label}\r\nb;bot\r\n"
+    for encoding in ("utf-8", "utf-16"):
+        assert pairs(read_answers(write("b.csv", text.encode(encoding)))) == [("a", label), ("b", "bot")]
+    sheet = write("b.csv", text.encode("cp1252"))
+    assert "give its --encoding" in read_answers(sheet).notices[0]
+    assert pairs(read_answers(sheet, encoding="cp1252"))[0] == ("a", label)
 
 
 @pytest.mark.parametrize(
@@ -175,7 +179,7 @@ def test_two_columns_need_no_header_and_a_frame_will_do(write):
 def test_quantities_in_any_locale(write):
     sheet = write("a.csv", "id;label\na;1.234,5\nb;-2\nc;\nTotal;1.232,5\n")
     assert pairs(read_answers(sheet, ["a", "b", "c"], regression=True)) == [("a", 1234.5), ("b", -2)]
-    with pytest.raises(InputError, match="line 2: the answer '1,234' may have a decimal or a thousands mark"):
+    with pytest.raises(InputError, match="line 2: the label '1,234' may have a decimal or a thousands mark"):
         read_answers(write("a.csv", "id;label\na;1,234\n"), regression=True)
 
 

@@ -13,10 +13,8 @@ from hypothesis import strategies as st
 
 from whichnode import InputError
 from whichnode.graph.names import EDGE_HEADER, NODE_HEADER
-from whichnode.io import delimited
-from whichnode.io.layout import find_layout
-from whichnode.io.regular import read_regular
-from whichnode.io.sources import read_table
+from whichnode.io.files import File
+from whichnode.io.formats import delimited, read_table
 
 NAMES = ["id", "name", "price"]
 ROWS = [["007", "Café, bar", "3.5"], ["b", "Tools", ""], ["#c", "Bots", "12"]]
@@ -90,8 +88,8 @@ def test_a_workbook_gives_each_table_from_its_own_sheet(tmp_path):
 
 def test_lines_count_titles_empty_rows_and_line_ends_in_cells(write, either_reader):
     table = read_table(write("t.csv", 'Title\n\nid,text\na,"two\nlines"\n\nb,x\n'), NODE_HEADER)
-    assert (table.line(0), table.line(1), table.cell(0, 1)) == (4, 7, "two\nlines")
-    assert read_table(write("t.csv", "id,text\n\na,x\n\nb,y\n"), NODE_HEADER).line(1) == 5
+    assert (table.where(0).number, table.where(1).number, table.cell(0, 1)) == (4, 7, "two\nlines")
+    assert read_table(write("t.csv", "id,text\n\na,x\n\nb,y\n"), NODE_HEADER).where(1).number == 5
 
 
 def test_one_column_of_prose_is_not_split(write):
@@ -153,23 +151,12 @@ def test_columns_are_found_by_name_or_number(write):
     st.sampled_from(",;\t"),
     st.sampled_from(["\n", "\r\n"]),
 )
-def test_the_fast_reader_agrees_with_the_careful_one_or_declines(rows, separator, end):
+def test_the_fast_reader_agrees_with_the_careful_one(rows, separator, end):
     csv.writer(text := io.StringIO(), delimiter=separator, lineterminator=end).writerows(
         [["source", "target"], *rows]
     )
-    data = text.getvalue().encode()
-    careful = delimited.read_delimited("t", data, EDGE_HEADER)
-    layout = find_layout("t", list(delimited.read_rows("t", data, separator)), EDGE_HEADER, None)
-    if (fast := read_regular(data, separator, layout)) is not None:
-        assert [[str(cell) for cell in column.to_pylist()] for column in fast] == [
-            list(column) for column in careful.columns
-        ]
-
-
-@pytest.mark.parametrize(("last", "whole"), [("7", True), ("007", False), ("+7", False), ("-7", False)])
-def test_the_fast_reader_takes_numbers_only_where_nothing_is_lost(last, whole):
-    data = f"source,target\n0,1000\n99,{last}\n".encode()
-    columns = read_regular(
-        data, ",", find_layout("t", list(delimited.read_rows("t", data, ",")), EDGE_HEADER, None)
-    )
-    assert columns[1].to_pylist() == ([1000, 7] if whole else ["1000", last])
+    file = File("t.csv", content=text.getvalue().encode())
+    careful = read_table(file, EDGE_HEADER)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(delimited, "SMALL_BYTES", 0)
+        assert rows_of(read_table(file, EDGE_HEADER)) == rows_of(careful)

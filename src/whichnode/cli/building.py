@@ -8,6 +8,8 @@ from whichnode.cli.common import Folder, Who, note, report, warn
 from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
 from whichnode.io.files import File
 from whichnode.project import Project
+from whichnode.project.schemas import SCHEMA
+from whichnode.tasks import task_named
 
 
 @with_reading_options
@@ -35,32 +37,27 @@ def init(
     who: Who = None,
     **reading: Any,
 ) -> None:
-    """Start a project from a graph's files."""
+    """Start a project from a graph's files, a schema or a database."""
     from whichnode.io import read_dataset
     from whichnode.io.answers import known_labels
 
     method: dict[str, Any] = {"strategy": strategy, "model": model, "task": task, "seed": seed}
     Project.check(folder, **method)
     reading = given(reading)
-    regression = task == "regression"
+    labelling: dict[str, Any] = {"classes": split(classes), "regression": not task_named(task).has_classes}
     sheet = File(labels) if labels else None  # read once, since it may be a pipe
-    known = known_labels(sheet, split(classes), regression) if sheet else None
-    labelling: dict[str, Any] = {"regression": regression, "known": known, "classes": split(classes)}
-    data = read_dataset(edges, nodes, features=features, **labelling, **reading)
-    reading["leaks"] = data.summary.leaks
+    known = known_labels(sheet, unlabelled=reading.get("unlabelled", ()), **labelling) if sheet else None
+    data = read_dataset(edges, nodes, features=features, known=known, **labelling, **reading)
     note(*data.summary.lines())
-    held = data.labels if "label_column" in reading else {}
+    held = data.asked_labels
     if data.labels and not held:
-        note(f"Notice: the labels in {edges} were left out. To start from them, pass --label-column labels.")
-    files = {"edges": edges, "nodes": nodes, "features": features}
-    reading["files"] = [name for name, file in files.items() if file is not None]
+        note("Notice: the file's labels were left out. To start from them, pass --label-column labels.")
     project = Project.create(
         folder,
         data.graph,
         labels=held,
         labels_file=sheet,
         classes=split(classes),
-        reading=reading,
         who=who,
         **method,
     )
@@ -68,6 +65,7 @@ def init(
         report(project.opening)
     else:
         warn(project.opening)
+    note(f"To read the data another way, edit {folder / SCHEMA} and run: whichnode update {folder}")
     note(f"Made {folder}. Next: whichnode ask {folder} -n 10 -o batch.csv")
 
 
@@ -83,7 +81,8 @@ def update(
 ) -> None:
     """Replace the nodes, the edges or both, and keep every answer.
 
-    Give whole files, old rows included. They are read with the options of last time, unless you give others.
+    Give whole files, old rows included; they are read as last time. With no files, those of the project's
+    schema.toml are read again.
     """
     note(
         *Project(folder).update_from_files(

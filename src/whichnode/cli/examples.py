@@ -49,12 +49,23 @@ def example(
         Path | None,
         typer.Option(metavar="SHEET", help="Stand in for a labeller: fill this sheet from FOLDER/truth.csv."),
     ] = None,
+    relational: Annotated[
+        bool, typer.Option("--relational", help="Write several tables and their schema.")
+    ] = False,
 ) -> None:
     """Write a small generated shop catalogue to practise on."""
-    from whichnode.examples import catalogue
+    from whichnode.examples import catalogue, market
 
     if answer:
         note(f"Filled in {counted(catalogue.fill_in(answer, folder), 'label')} in {answer}.")
+        return
+    if relational:
+        catalogue.write_files(folder, market.files())
+        note(
+            f"Wrote a generated shop to {folder}: products, purchases and views, their schema in graph.toml, "
+            "and the products' departments in truth.csv. Next: whichnode init market --schema "
+            f"{folder / 'graph.toml'}"
+        )
         return
     made = catalogue.write(folder)
     note(

@@ -9,22 +9,34 @@ import typer
 
 Command = TypeVar("Command", bound=Callable[..., None])
 
-Edges = Annotated[
-    str | None, typer.Option(metavar="FILE", help="An edge table, or an .npz, GraphML or GEXF file.")
-]
-Nodes = Annotated[str | None, typer.Option(metavar="FILE", help="A node table.")]
-Features = Annotated[
-    str | None, typer.Option(metavar="FILE", help="An .npy file, or a JSON map of id to features.")
-]
 
-# The fields of whichnode.io.options.Options: (what stands after the flag, help).
+def _files(help: str) -> Any:
+    return typer.Option(metavar="FILE", help=f"{help} May be given several times.")
+
+
+Edges = Annotated[
+    list[str] | None, _files("An edge table, a graph's file, or a folder or zip file of parts.")
+]
+Nodes = Annotated[list[str] | None, _files("A node table; KIND=FILE names its kind.")]
+Features = Annotated[list[str] | None, _files("An .npy or .npz file, or a JSON map of id to features.")]
+
+# Keywords of whichnode.io.read_dataset: (what stands after the flag, help).
 OPTIONS = {
+    "schema": ("FILE", "A schema that says which tables hold which nodes and edges."),
+    "database": ("URL", "A database to read by its foreign keys, such as sqlite:///shop.db."),
+    "label_kind": ("KIND", "The kind of node that gets labels; the first by default."),
     "label_column": ("NAME", "The node column that holds labels you already have."),
+    "unlabelled": ("A,B", "Values among the labels that mean no label."),
     "id_column": ("NAME", "The node column that holds the ids."),
     "source_column": ("NAME", "The edge column for one end."),
     "target_column": ("NAME", "The edge column for the other end."),
     "weight_column": ("NAME", "The edge column that holds weights, or none."),
-    "ignore_columns": ("A,B", "Node columns to leave out."),
+    "type_column": ("NAME", "The edge column that splits the table into relations, or none."),
+    "kinds": ("A,B", "The kinds of node at the two ends of the edges, or one for both."),
+    "directed": ("--directed/--undirected", "Whether edges within one kind have a direction."),
+    "link_columns": ("A,B", "Node columns that name other nodes; COLUMN=KIND names their kind."),
+    "list_separator": ("MARK", "What stands between several ids in one cell, or none."),
+    "ignore_columns": ("A,B", "Columns to leave out."),
     "keep_columns": ("A,B", "Node columns to use although they look like labels or a drawing."),
     "text_columns": ("A,B", "Node columns to read as text."),
     "category_columns": ("A,B", "Node columns to read as categories."),
@@ -35,6 +47,7 @@ OPTIONS = {
     "node_header": ("--node-header/--no-node-header", "Whether the node table has a header."),
     "edge_sheet": ("NAME", "The workbook's sheet of edges."),
     "node_sheet": ("NAME", "The workbook's sheet of nodes."),
+    "edge_format": ("NAME", "Such as adjacency, sif or table, where the file does not show it."),
     "encoding": ("NAME", "The text encoding, such as cp1252."),
 }
 

@@ -68,7 +68,7 @@ def simulate(
     baseline = baseline_among(_split(strategies), baseline)
     options = given(reading) | {"task": task}
     cases = [simulation.load_case(graph, downloads, **options) for graph in graphs or []]
-    if edges or nodes or features:
+    if edges or nodes or features or options.keys() & {"schema", "database"}:
         cases.append(simulation.read_case(edges, nodes, features=features, **options))
     if not cases:
         raise InputError("Name a graph: `whichnode simulate cora`, an .npz file, or --edges and --nodes.")

@@ -1,7 +1,7 @@
 """A generated shop catalogue: products that are bought together, each of which belongs to a department."""
 
 import csv
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from io import StringIO
 from pathlib import Path
 from typing import NamedTuple
@@ -12,8 +12,8 @@ from whichnode.errors import InputError
 from whichnode.graph.names import ANSWER_HEADER
 from whichnode.io.answers import read_answers
 from whichnode.io.files import File
+from whichnode.io.formats import read_table
 from whichnode.io.sheets import write_sheet
-from whichnode.io.sources import read_table
 
 # department: (share of the catalogue, typical price, products)
 DEPARTMENTS = {
@@ -66,21 +66,25 @@ def generate(n: int = 600, seed: int = 0) -> Catalogue:
 
 
 def write(folder: Path) -> Catalogue:
-    """Write the catalogue's files. No file that holds anything else is replaced."""
     catalogue = generate()
     files = {
-        "nodes.csv": _csv(("id", "title", "price"), catalogue.nodes),
-        "edges.csv": _csv(("source", "target"), catalogue.edges),
-        "truth.csv": _csv(("id", "label"), catalogue.truth.items()),
+        "nodes.csv": as_csv(("id", "title", "price"), catalogue.nodes),
+        "edges.csv": as_csv(("source", "target"), catalogue.edges),
+        "truth.csv": as_csv(("id", "label"), catalogue.truth.items()),
         "README.txt": NOTICE,
     }
+    write_files(folder, files)
+    return catalogue
+
+
+def write_files(folder: Path, files: Mapping[str, str]) -> None:
+    """No file that holds anything else is replaced."""
     for name, text in files.items():
         if (folder / name).exists() and (folder / name).read_bytes() != text.encode():
             raise InputError(f"{folder / name} exists and holds something else. Choose another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     for name, text in files.items():
         (folder / name).write_bytes(text.encode())
-    return catalogue
 
 
 def fill_in(sheet: Path, folder: Path) -> int:
@@ -95,7 +99,7 @@ def fill_in(sheet: Path, folder: Path) -> int:
     return len(table)
 
 
-def _csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+def as_csv(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
     text = StringIO()
     csv.writer(text, lineterminator="\n").writerows([header, *rows])
     return text.getvalue()

@@ -10,14 +10,15 @@ from whichnode.arrays import Array, Sparse, row_blocks
 from whichnode.errors import InputError
 
 
-def checked_edge_matrix(ends: Array, weights: Array, ids: Sequence[Any]) -> Sparse:
+def checked_weights(ends: Array, weights: Array, ids: Sequence[Any]) -> Array | None:
+    """None if they are all one."""
     if (bad := ~(np.isfinite(weights) & (weights >= 0))).any():
         source, target = (ids[end] for end in ends[:, bad.argmax()])
         raise InputError(
             f"The edge from {source!r} to {target!r} weighs {weights[bad.argmax()]:g}. "
             "Weights must be finite and not negative; zero means no edge."
         )
-    return edge_matrix(ends, None if (weights == 1).all() else weights, len(ids))
+    return None if (weights == 1).all() else weights
 
 
 def edge_matrix(ends: Array, weights: Array | None, n_nodes: int) -> Sparse:

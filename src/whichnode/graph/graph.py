@@ -36,6 +36,7 @@ class Graph:
         kinds: All kinds by name, that one first.
         relations: Empty in a plain graph.
         n_edges: The linked pairs of nodes, over all relations.
+        recipe: How it was read from tables, as arrays that are stored with it; see `whichnode.io.Recipe`.
     """
 
     def __init__(
@@ -97,6 +98,7 @@ class Graph:
         self.ids, self.columns = self.kind.ids, self.kind.columns
         self.n_nodes, self.n_edges, self.n_features = len(self.kind), n_edges, self.kind.n_features
         self._adjacency, self.cache = adjacency, cache
+        self.recipe: Mapping[str, Array] = {}
 
     def with_kind(self, kind: Kind) -> Self:
         """The same graph with other ids, features or columns for the nodes that get labels."""
@@ -178,10 +180,10 @@ class Graph:
 
     @staticmethod
     def from_networkx(graph: Any, **options: Any) -> "Graph":
-        """A NetworkX graph under its own node ids; see `whichnode.graph.converters.from_networkx`."""
-        from whichnode.graph.converters import from_networkx
+        """A NetworkX graph under its own node ids; see `whichnode.graph.networks.from_networkx`."""
+        from whichnode.graph.networks import from_networkx
 
-        return Graph(**from_networkx(graph, **options))
+        return Graph.from_relations(*from_networkx(graph, **options))
 
     @staticmethod
     def from_pyg(data: Any, **options: Any) -> "Graph":

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from whichnode.arrays import Array
@@ -26,23 +26,15 @@ ENDS = [
         "fromnodeid,tonodeid fromnode,tonode sourcenode,targetnode startid,endid startnode,endnode "
         "source,destination src,dest src,tgt src,trg src,target origin,destination id1,id2 node1,node2 "
         "nodea,nodeb vertex1,vertex2 citing,cited sender,receiver sender,recipient head,tail start,end "
-        "subject,object"
+        "subject,object buyer,seller"
     )
     for first, second in [pair.split(",")]
 ]
 
-THINGS = _words(
-    "account user member customer person author paper article document page item product sku email handle "
-    "username gene protein company device"
+TYPE = _words(
+    ":type type edgetype etype relation relationtype relationship reltype rel interaction predicate kind"
 )
-ROLES = _words(
-    "name friend follower followed followee following follows parent child buyer seller payer payee caller "
-    "callee left right first second u v i j von nach quelle ziel origen destino cible"
-)
-TRAITS = _words(
-    "type kind label relation relationship interaction predicate date time timestamp year amount count "
-    "quantity score rating tx transaction edge link"
-)
+TIMES = _words("time timestamp ts date datetime year month day step epoch since at")
 
 NODE_HEADER = frozenset({*ID, *LABEL, "name", "title", "text", "description"}) - {"y"}
 EDGE_HEADER = frozenset({name for pair in ENDS for name in pair} | {*WEIGHT} - {"w"})
@@ -85,31 +77,19 @@ def label_columns(names: Sequence[str], numbers: Callable[[int], Array | None]) 
     return [at for at in found if at != y_at] if is_coordinate else found
 
 
-def drawing_attributes(nodes: Iterable[Mapping[Any, Any]]) -> set[str]:
+def drawing_names(names: Iterable[Any]) -> set[Any]:
     """The attributes in which Gephi or yEd keeps how a node looks. People colour and place nodes by class."""
-    drawing: set[str] = set()
-    for node in nodes:
-        if node.keys() >= {"r", "g", "b", "size"}:
-            drawing |= node.keys() & {"r", "g", "b", "size", "x", "y", "z"}
-        elif "shape_type" in node and "x" in node:
-            drawing |= node.keys() & {"shape_type", "x", "y"}
-    return drawing
+    names = set(names)
+    drawing = {
+        name for name in names if str(name).split(".")[0] in ("viz", "graphics", "LabelGraphics", "spells")
+    }
+    if names >= {"r", "g", "b", "size"}:
+        drawing |= names & {"r", "g", "b", "size", "x", "y", "z"}
+    return drawing | names & {"shape_type", "x", "y"} if names >= {"shape_type", "x"} else drawing
 
 
-def is_end_name(word: str) -> bool:
-    """Whether the word could head a column of edges' ends."""
-    return word in (*ID, *THINGS, *ROLES) or word in EDGE_HEADER
-
-
-def is_trait_name(name: str) -> bool:
-    """Whether the column describes an edge, and so is none of its ends."""
-    return bool({*words_of(name)} & {*TRAITS})
-
-
-def is_thing_name(name: str) -> bool:
-    """Whether the column says which thing a row is, as `account` and `Paper No` do."""
-    words = [word for word in words_of(name) if word not in ("no", "nr", "number")]
-    return "".join(words) in THINGS
+def is_time_name(name: str) -> bool:
+    return bool({*words_of(name.partition(":")[0])[-1:]} & {*TIMES})
 
 
 def is_code_name(name: str) -> bool:

@@ -18,7 +18,7 @@ from whichnode.graph.kinds import Features, Kind
 from whichnode.graph.relations import Relation
 from whichnode.graph.texts import Texts
 
-SUMMARY = "graph.json"
+SUMMARY, RECIPE = "graph.json", "recipe."
 Json = dict[str, Any]
 
 
@@ -30,6 +30,8 @@ def save_graph(graph: Graph, folder: Path, cache: Path | None = None) -> dict[st
     relations = [writer.relation(f"relation{number}.", each) for number, each in enumerate(graph.relations)]
     if graph.is_plain:
         writer.matrix("adjacency", graph.adjacency)
+    for name, array in graph.recipe.items():
+        writer.array(f"{RECIPE}{name}", array)
     summary = {"edges": graph.n_edges, "kinds": kinds, "relations": relations}
     (folder / SUMMARY).write_text(json.dumps(summary), "utf-8")
     return seal_graph(folder, cache)
@@ -60,7 +62,11 @@ def load_graph(folder: Path, cache: Path | None = None, sums: Mapping[str, int] 
     plain = "adjacency.data" in reader.arrays
     adjacency = reader.matrix("adjacency", (len(kinds[0]),) * 2) if plain else None
     fingerprint = hashlib.sha256(json.dumps(sorted(sums.items())).encode()).hexdigest()
-    return Graph.assembled(kinds, relations, adjacency, summary["edges"], Cache(cache, fingerprint))
+    graph = Graph.assembled(kinds, relations, adjacency, summary["edges"], Cache(cache, fingerprint))
+    graph.recipe = {
+        name[len(RECIPE) :]: each for name, each in reader.arrays.items() if name.startswith(RECIPE)
+    }
+    return graph
 
 
 def _prefix(kind: int) -> str:

@@ -1,13 +1,15 @@
-"""Users' files and tables in, sheets and tasks out."""
+"""Users' data in, sheets out. A graph is read in three steps: formats → schema → building."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from whichnode.io.building.recipe import Recipe
+    from whichnode.io.building.summary import Summary
     from whichnode.io.dataset import Dataset, read_dataset, read_graph
-    from whichnode.io.summary import Summary
+    from whichnode.io.schema.model import Schema
 
-__all__ = ["Dataset", "Summary", "read_dataset", "read_graph"]
+__all__ = ["Dataset", "Recipe", "Schema", "Summary", "read_dataset", "read_graph"]
 
 
 def __getattr__(name: str) -> Any:

@@ -1,6 +1,5 @@
 """Answers from a filled-in sheet, any other table, or a Label Studio export."""
 
-from collections import Counter
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -9,16 +8,14 @@ from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph.names import ANSWER, ANSWER_HEADER, ID, INDEX, first_named, name_key
-from whichnode.io.changed_ids import IdCheck
 from whichnode.io.files import File, is_location
-from whichnode.io.folded import unfolded_file, unfolded_rows
-from whichnode.io.labels import Spellings, label_key
+from whichnode.io.formats import format_of, read_table
+from whichnode.io.labels import LabelReader, Spellings, label_key
 from whichnode.io.labelstudio.exports import Export, is_export, is_flat
-from whichnode.io.limits import check_limit
-from whichnode.io.numbers import exact_numbers, is_gap
 from whichnode.io.sheets import unguard
-from whichnode.io.sources import JSON, cell_text, read_table
-from whichnode.io.table import Table, counted, listed
+from whichnode.io.sheets.changed_ids import IdCheck
+from whichnode.io.sheets.folded import unfolded_file, unfolded_rows
+from whichnode.io.table import Line, Table, cell_text, counted, listed
 
 SKIPS = ("?", "skip")
 _GUESSED = ("model", "none")  # sources of a prediction
@@ -26,7 +23,7 @@ _EMPTY = ("", "nan", "NaN", "<NA>")  # a frame's empty cells, once it has turned
 
 
 @dataclass(frozen=True)
-class Answer:
+class Entry:
     """`label` is None for a skip. `who` is None unless the file says who answered."""
 
     node: str
@@ -36,13 +33,13 @@ class Answer:
     who: str | None = None
 
 
-class Answers(list[Answer]):
+class FilledSheet(list[Entry]):
     """The rows that have an answer. `open` counts those with an empty label.
 
     In an export of a project's answers, `audited` holds the nodes that an audit drew.
     """
 
-    def __init__(self, rows: Iterable[Answer] = (), open: int = 0, notices: Iterable[str] = ()) -> None:
+    def __init__(self, rows: Iterable[Entry] = (), open: int = 0, notices: Iterable[str] = ()) -> None:
         super().__init__(rows)
         self.open, self.notices = open, list(notices)
         self.audited: set[str] = set()
@@ -55,12 +52,13 @@ def read_answers(
     asked: Iterable[str] = (),
     classes: Iterable[str] = (),
     regression: bool = False,
+    unlabelled: Collection[str] | None = None,
     own_columns: Iterable[str] = (),
     id_column: str | None = None,
     label_column: str | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> Answers:
+) -> FilledSheet:
     """Read and check every row; one bad row refuses them all.
 
     Args:
@@ -69,36 +67,39 @@ def read_answers(
         asked: The ids of the open questions, which expose a changed id that happens to be another node's.
         classes: The known classes, whose spelling a label takes if it differs only in case or spacing.
         regression: Whether labels are numbers.
+        unlabelled: For labels that were held beforehand, as in `LabelReader`.
         own_columns: The names of the nodes' columns, which a sheet may hold beside the answers.
     """
+    classes = list(classes)
     spell = Spellings(classes)
     table = _table(File(source, encoding) if is_location(source) else source, sheet, spell, label_column)
     if table.header == "doubtful" and ids is not None and table.names[0] in ids:
         table = table.headerless()
     if not table.names:
-        return Answers()
+        return FilledSheet()
     id_at, label_at = _columns(table, id_column, label_column, ids or ())
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     skipped = _skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
     _refuse_predictions(table, given, own_columns)
-    labels = _quantities(table, given) if regression else _classes(table, given, spell)
+    from_project = {"who", "reason"} <= {*table.names}  # an export, in which each label is an answer
+    labels = LabelReader(classes, regression, None if from_project else unlabelled)(table, given)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
-    answers: dict[tuple[str, str], Answer] = {}
+    answers: dict[tuple[str, str], Entry] = {}
     for row in (row for row in range(len(table)) if row in labels or skipped[row]):
         if not (node := nodes[row]):
             raise InputError(f"{table.where(row)}: {written[row]!r} has no id. Add it, or delete the row.")
         node = check.node(node, partial(table.where, row)) if check else unguard(node)
-        answer = Answer(node, labels.get(row), skipped[row], table.line(row), people[row] or None)
+        answer = Entry(node, labels.get(row), skipped[row], table.where(row).number, people[row] or None)
         if (earlier := answers.get((node, people[row]))) is None or earlier.skipped:
             answers[node, people[row]] = answer
         elif earlier.label != answer.label and not answer.skipped:
             raise InputError(
                 f"{table.where(row)}: node {node!r} is {answer.label!r} here and {earlier.label!r} on "
-                f"{table.unit} {earlier.line}. Keep one of the two."
+                f"{table.where(row).unit} {earlier.line}. Keep one of the two."
             )
-    found = Answers(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
+    found = FilledSheet(answers.values(), len(nodes) - len(labels) - sum(skipped), table.notices)
     if "reason" in table.names:
         reasons = table.texts(table.names.index("reason"))
         found.audited = {unguard(nodes[row]) for row in labels if reasons[row] == "audit"}
@@ -124,11 +125,15 @@ def _refuse_predictions(table: Table, answered: Collection[int], own_columns: It
 
 
 def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None) -> Table:
-    if isinstance(source, File) and source.format in JSON:
+    if isinstance(source, File) and format_of(source) == "json":
         values = (value if isinstance(value, list) else [value] for _, value in source.json_values())
         if is_export(records := list(chain.from_iterable(values))):
             return _annotated(Export(source.name, records, classes, label_column))
-    elif isinstance(source, File) and (unfolded := unfolded_file(source)) is not None:
+    elif (
+        isinstance(source, File)
+        and format_of(source) == "table"
+        and (unfolded := unfolded_file(source)) is not None
+    ):
         return unfolded
     table = read_table(source, ANSWER_HEADER, sheet=sheet)
     if not is_flat(table.names):
@@ -143,9 +148,8 @@ def _annotated(export: Export) -> Table:
     rows = [(note.node, export.answer(note), note.skipped, note.who) for note in notes]
     columns = [[cell_text(row[at]) for row in rows] for at in range(4)]
     names = ["node_id", export.named or "label", "skipped", "who"]
-    return Table(
-        export.name, names, columns, lambda row: notes[row].record + 1, "record", notices=export.notices()
-    )
+    lines = [Line(export.name, "record", note.record + 1) for note in notes]
+    return Table(export.name, names, columns, lines.__getitem__, notices=export.notices())
 
 
 def _columns(
@@ -194,37 +198,10 @@ def _people(table: Table) -> list[str]:
     return [""] * len(table) if column is None else [unguard(name) for name in table.texts(column)]
 
 
-def _quantities(table: Table, written: dict[int, str]) -> dict[int, Any]:
-    rows = list(written)
-    numbers = exact_numbers([*written.values()], table.separator, "answer", lambda at: table.where(rows[at]))
-    return {row: number for row, number in zip(rows, numbers, strict=True) if number == number}
-
-
-def _classes(table: Table, written: dict[int, str], spell: Spellings) -> dict[int, Any]:
-    for row, label in written.items():
-        if label.startswith("#") and is_gap(label):
-            raise InputError(f"{table.where(row)}: {label!r} is a spreadsheet's error. Correct or clear it.")
-    if gaps := [label for label in dict.fromkeys(written.values()) if is_gap(label) and label not in spell]:
-        table.notices.append(
-            f"{table.name}: {listed(gaps)} was saved as a class. If it means no answer, undo this and "
-            "leave those labels empty, or write ? to skip."
-        )
-    spell.learn(Counter(written.values()))
-    check_limit("classes", len(spell), f"With {table.name}, the project")
-    labels = {}
-    for row, label in written.items():
-        try:
-            labels[row] = spell(label)
-        except InputError as error:
-            raise InputError(f"{table.where(row)}: {error}") from None
-    table.notices += spell.notices(table.name)
-    return labels
-
-
-def known_labels(source: Any, classes: Iterable[str], regression: bool) -> dict[str, Any]:
+def known_labels(source: Any, **reading: Any) -> dict[str, Any]:
     """{id: label} before the graph's ids are known. What is wrong with the file shows when it is told."""
     try:
-        rows = read_answers(source, classes=classes, regression=regression)
+        rows = read_answers(source, **reading)
     except InputError:
         return {}
     return {row.node: row.label for row in rows if not row.skipped}

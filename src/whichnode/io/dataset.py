@@ -1,28 +1,41 @@
-"""From a user's files or frames to a graph, its known labels, and an account of what was understood."""
+"""From a user's files, frames, schema or database to a graph, its known labels, and an account of it."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
-
 from whichnode.graph import Graph
-from whichnode.io.assembly import Assembly
-from whichnode.io.leaks import Hints
-from whichnode.io.options import Options, name_list
-from whichnode.io.relational import read_schema
-from whichnode.io.summary import Summary
+from whichnode.io.arrow import is_among
+from whichnode.io.building.assembly import Assembly
+from whichnode.io.building.earlier import Earlier, Kept
+from whichnode.io.building.recipe import Recipe
+from whichnode.io.building.summary import Summary
+from whichnode.io.files import Location
+from whichnode.io.labels import LabelReader
+from whichnode.io.schema.checks import check_kinds
+from whichnode.io.schema.inference import Inference
+from whichnode.io.schema.model import PLAIN_KIND, UNSAVED, Schema
+from whichnode.io.schema.options import Options
+from whichnode.io.schema.placing import Placing
+from whichnode.io.schema.text import anchored, load_schema
+from whichnode.io.sources import Sources
 from whichnode.notices import notify
 
 
 @dataclass(frozen=True)
 class Dataset:
-    """`labels` holds the known ones by id, and `test` the ids of an .npz file's test split."""
+    """`labels` holds the known ones by id, and `test` the ids of a test split. `schema` is complete."""
 
     graph: Graph
     labels: dict[Any, Any] = field(default_factory=dict)
     test: list[Any] | None = None
     summary: Summary = field(default_factory=Summary)
+    schema: Schema = field(default_factory=Schema)
+
+    @property
+    def asked_labels(self) -> dict[Any, Any]:
+        """The labels, unless they only came along in an archive of arrays."""
+        return self.labels if self.schema.label_column else {}
 
 
 def read_dataset(
@@ -30,44 +43,78 @@ def read_dataset(
     nodes: Any = None,
     *,
     features: Any = None,
+    schema: Location | Schema | None = None,
+    database: str | None = None,
     known: Mapping[Any, Any] | None = None,
-    leaks: Sequence[str] = (),
-    keep_columns: Sequence[str] = (),
     classes: Sequence[str] = (),
+    regression: bool = False,
+    earlier: Earlier | None = None,
     **options: Any,
 ) -> Dataset:
-    """Read a graph. Any of the three inputs may be left out; with no edges, similar nodes are linked.
+    """Read a graph. Any of the inputs may be left out; with no edges, similar nodes are linked.
 
     Args:
-        edges: An edge table (a path or a frame); an .npz, GraphML or GEXF file; or a NetworkX graph.
-        nodes: A node table (a path or a frame).
-        features: An .npy or .npz file or a matrix, in the nodes' order; or a JSON file or a mapping, by id.
+        edges: An edge table (a path or a frame), a graph's file or a NetworkX graph; or a list of them.
+        nodes: A node table, a list of them, or {kind: table}.
+        features: An array's file or a matrix, in the nodes' order; or a JSON file or a mapping, by id.
+        schema: A schema file. Any files that are given too take the place of its own.
+        database: The address of a database, whose foreign keys give the schema unless one is given.
         known: {id: label} from elsewhere. It only serves to find the columns that give labels away.
-        leaks: The `Summary.leaks` of an earlier reading, to leave out again wherever they still are.
-        keep_columns: The names of columns to use although they look like labels or like a drawing.
         classes: Declared classes, which stay apart in the label column even if they differ only in case.
-        options: See `whichnode.io.options.Options`.
+        regression: Whether the labels are quantities.
+        earlier: In an update, the graph whose parts stay where no file is given.
+        options: See `whichnode.io.schema.options.Options`.
     """
-    hints = Hints({} if known is None else dict(known), name_list(leaks), name_list(keep_columns), classes)
-    assembly = Assembly(edges, nodes, features, Options(**options), hints)
-    graph, summary = assembly.graph(), assembly.summary
+    flags, known = Options(**options), {} if known is None else dict(known)
+    if schema is None or isinstance(schema, Schema):
+        plan = (schema or Schema()).model_copy(deep=True)
+    else:
+        plan = load_schema(schema)
+    plan.database = database or plan.database
+    with Sources(flags.encoding or plan.encoding, plan.database) as sources:
+        assembly = Assembly(plan, sources, _draft(plan, (edges, nodes, features), flags, sources, earlier))
+        graph = assembly.graph(LabelReader(classes, regression, plan.unlabelled), known)
+    plan = anchored(plan.with_paths(lambda name: UNSAVED if name in sources.held else name))
+    featurisers = {name: kind.featuriser for name, kind in assembly.kinds.items() if kind.featuriser}
+    graph.recipe = Recipe(
+        plan.plain(), featurisers, assembly.headings, bool(assembly.labels or known)
+    ).arrays()
     labels = dict(zip(graph.ids.at(assembly.labels), assembly.labels.values(), strict=True))
-    summary.nodes, summary.edges, summary.features = graph.n_nodes, graph.n_edges, graph.n_features
-    summary.components = int(graph.components.max()) + 1
-    summary.isolated = int(np.count_nonzero(np.diff(graph.adjacency.indptr) == 0))
-    summary.labelled = len(labels)
-    summary.classes = len({label for label in labels.values() if not isinstance(label, float)})
-    if not graph.n_edges:
-        rest = "predictions rest on the features alone" if graph.n_features else "nothing can be predicted"
-        summary.notices.append(f"There are no edges, so {rest}.")
-    return Dataset(graph, labels, None if assembly.test is None else graph.ids.at(assembly.test), summary)
+    table, test = assembly.kinds[plan.label].roster.table, None
+    if table is not None and "test_mask" in table.names:
+        test = graph.ids.at(
+            is_among(table.array(table.find("test_mask")), ["true", "True", "1"]).nonzero()[0]
+        )
+    return Dataset(graph, labels, test, assembly.summary, plan)
 
 
 def read_graph(edges: Any = None, nodes: Any = None, *, features: Any = None, **options: Any) -> Graph:
     """The graph of `read_dataset`, which takes the same arguments. Each notice is a `Notice` warning."""
-    if "schema" in options:
-        return read_schema(options["schema"])
     dataset = read_dataset(edges, nodes, features=features, **options)
     for notice in dict.fromkeys(dataset.summary.notices):
         notify(notice)
     return dataset.graph
+
+
+def _draft(
+    schema: Schema, files: tuple[Any, Any, Any], options: Options, sources: Sources, earlier: Earlier | None
+) -> Kept:
+    """Makes the schema complete, and says which of its entries need not be read."""
+    is_new = not schema.entries()
+    if is_new and schema.database:
+        from whichnode.io.schema.foreign_keys import add_tables
+
+        add_tables(schema, sources.database.outlines(), options, sources.notices)
+        options = replace(options, label_kind=None)
+    placing = Placing(schema, options, sources)
+    placing.place(*files)
+    options.apply(schema, placing.tables)
+    kept = earlier.kept(schema, placing.tables, placing.featured) if earlier else Kept()
+    inference = Inference(schema, sources, placing.tables)
+    inference.complete(placing.kinds, kept.headings, kept.ids(schema))
+    if is_new and inference.kinds.plain_noun:
+        schema.rename_kind(PLAIN_KIND, inference.kinds.plain_noun)
+    schema.label = options.label_kind or schema.label or next(iter(schema.kinds()), "")
+    check_kinds(schema)
+    sources.note_unread([entry for heading, entry in schema.entries().items() if heading in placing.tables])
+    return kept

@@ -1,125 +1,114 @@
-"""From the ids at the ends of edges to node positions.
+"""From the ids in some columns to numbers.
 
-A hash table of strings takes longer over 20 million ends than parsing their file does. So each id becomes a
-64-bit key, and the keys are sorted and looked up as arrays, chunk by chunk on all cores.
+For 20 million ids, Arrow's `dictionary_encode`, DuckDB's join and Polars' categoricals each take 3 to 6 times
+as long as DuckDB takes to load their file, since every look-up waits for the memory. Here an id is a row of
+64-bit words, and whole arrays of those are sorted and looked up, on all cores.
 """
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whichnode.arrays import Array, row_blocks
-from whichnode.io.arrow import buffers, distinct, joined, positions_in
-from whichnode.io.table import Column
+from whichnode.arrays import Array
+from whichnode.io.arrow import Column, as_text, buffers, distinct, is_whole, joined
 
 _ODD = 0x9E3779B97F4A7C15  # multiplying by it spreads every bit of a key over the high ones
+_MANY, _LONGEST = 50_000, 128  # fewer ids, and longer ones, are left to Arrow
 
 
-def number_ends(sources: Column, targets: Column) -> tuple[Array, Column]:
-    """The distinct ids, and two rows that give each end as a position among them.
+def number_ids(columns: Sequence[Any]) -> tuple[Array, Column]:
+    """For each column a row of positions among the distinct ids, and those ids.
 
-    Ids are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
+    They are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
     """
-    if (numbered := _number_small_integers([sources, targets])) is not None:
-        return numbered
-    ends = joined(sources, targets)
-    if not len(ends):
-        return np.empty((2, 0), np.int32), ends
-    chunks = [chunk for chunk in ends.chunks if len(chunk)]
-    starts = np.cumsum([0, *map(len, chunks)])
-    keys, numbers = np.empty(len(ends), np.uint64), np.empty(len(ends), np.int32)
+    found = _of_small_integers(columns)
+    if found is None:
+        cells = joined(*columns)
+        found = (_of_words(cells) if len(cells) >= _MANY else None) or _of_any(cells)
+    return found[0].reshape(len(columns), -1), as_text(found[1])
+
+
+def _of_any(cells: Column) -> tuple[Array, Column]:
+    numbers, ids = distinct(cells)
+    by = pa.table({"size": pc.binary_length(ids), "id": ids})
+    order = np.asarray(pc.sort_indices(by, [("size", "ascending"), ("id", "ascending")]))
+    return np.argsort(order).astype(np.int32).take(numbers), ids.take(order)
+
+
+def _of_small_integers(columns: Sequence[Any]) -> tuple[Array, Column] | None:
+    """Small whole numbers index a table themselves."""
+    if not all(len(cells) and is_whole(cells) and not cells.null_count for cells in columns):
+        return None
+    ids = np.concatenate(columns)
+    if ids.dtype.kind == "f" or ids.min() < 0 or ids.max() > 4 * len(ids):
+        return None
+    used = np.zeros(int(ids.max()) + 1, bool)
+    used[ids] = True
+    return (np.cumsum(used, dtype=np.int32) - 1)[ids], pa.array(np.flatnonzero(used))
+
+
+def _of_words(cells: Column) -> tuple[Array, Column] | None:
+    """None if two ids share a key."""
+    chunks = [chunk for chunk in cells.chunks if len(chunk)]
+    longest = max(int(np.diff(buffers(chunk)[1]).max()) for chunk in chunks)
+    if not 0 < longest <= _LONGEST:
+        return None
+    width, cuts = -(-longest // 8), np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=int)
+    keys, numbers = np.empty(len(cells), np.uint64), np.empty(len(cells), np.int32)
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        parts = np.split(numbers, starts[1:-1])
-        longest = max(threads.map(_fill_keys, chunks, np.split(keys, starts[1:-1])))
-        halves = threads.map(_sorted_distinct, keys.reshape(2, -1))
-        index = _Index(_sorted_distinct(np.concatenate(list(halves))))
-        rows = np.empty(len(index.keys), np.uint32)
-
-        def look_up(start: int, stop: int) -> None:
-            numbers[start:stop] = found = index.find(keys[start:stop])
-            rows[found] = np.arange(start, stop, dtype=np.uint32)  # any row that has the id will do
-
-        list(threads.map(look_up, starts[:-1], starts[1:]))
-        ids = _taken(chunks, starts, rows)
-        if longest > 8:  # the keys are hashes: in no order, and two ids might share one
-            if not all(threads.map(lambda chunk, part: ids.take(part).equals(chunk), chunks, parts)):
-                numbers, ids = distinct(ends)
-            by = pa.table([pc.binary_length(ids), ids], names=["size", "id"])
-            order = np.asarray(pc.sort_indices(by, [("size", "ascending"), ("id", "ascending")]))
-            numbers, ids = np.argsort(order).astype(np.int32).take(numbers), ids.take(order)
-    return numbers.reshape(2, -1), joined(ids)
-
-
-def place(known: Column, others: Column) -> tuple[Column, Array]:
-    """The known ids and then the rest of `others`, and the position of each of `others` among them."""
-    positions = positions_in(known, others)
-    missed = np.flatnonzero((positions < 0) & ~np.asarray(pc.string_is_ascii(others)))
-    if len(known) and len(missed):  # some systems store é as an e and an accent
-        positions[missed] = positions_in(
-            *(pc.utf8_normalize(ids, "NFD") for ids in (known, others.take(missed)))
+        list(
+            threads.map(
+                lambda chunk, part: np.copyto(part, _keys(_words(chunk, width))), chunks, np.split(keys, cuts)
+            )
         )
-    new = positions < 0
-    positions[new] = np.arange(len(known), len(known) + np.count_nonzero(new))
-    return joined(known, others.filter(new)), positions
+        index = _Index(
+            _sorted_distinct(np.concatenate([*threads.map(_sorted_distinct, np.array_split(keys, 2))]))
+        )
+        del keys
+        ids, seen = np.zeros((len(index.keys), width), np.uint64), np.zeros(len(index.keys), bool)
+
+        def look_up(chunk: Column, part: Array) -> bool:
+            words = _words(chunk, width)
+            part[:] = found = index.find(_keys(words))
+            fresh = np.flatnonzero(~seen.take(found))
+            ids[found[fresh]], seen[found[fresh]] = words[fresh], True
+            return width == 1 or np.array_equal(ids.take(found, axis=0), words)
+
+        parts = np.split(numbers, cuts)
+        if not all([*threads.map(look_up, chunks, parts)]):
+            return None
+        order = np.lexsort(ids.view(">u8").T[::-1])
+        rank = np.empty(len(order), np.int32)
+        rank[order] = np.arange(len(order))
+        list(threads.map(lambda part: np.copyto(part, rank.take(part)), parts))
+    padded = pa.Array.from_buffers(
+        pa.binary(8 * width), len(ids), [None, pa.py_buffer(ids.take(order, axis=0))]
+    )
+    return numbers, pc.ascii_ltrim(padded.cast(pa.string()), "\0")
 
 
-def _number_small_integers(columns: list[Column]) -> tuple[Array, Column] | None:
-    """Ids that are small whole numbers index a table themselves."""
-    if not all(
-        len(each)
-        and not isinstance(each, Sequence)
-        and pa.types.is_integer(each.type)
-        and not each.null_count
-        for each in columns
-    ):
-        return None
-    ends = [np.asarray(column) for column in columns]
-    top = max(int(each.max()) for each in ends)
-    if min(each.min() for each in ends) < 0 or top > 8 * len(ends[0]):
-        return None
-    used, numbers = np.zeros(top + 1, bool), np.empty((2, len(ends[0])), np.int32)
-    blocks = [(side, rows) for side in (0, 1) for rows in row_blocks(len(ends[0]), 1 << 16)]
-    for side, rows in blocks:
-        used.put(ends[side][rows].astype(np.intp), True)
-    rank = np.cumsum(used, dtype=np.int32) - 1
-    for side, rows in blocks:
-        numbers[side, rows] = rank.take(ends[side][rows].astype(np.intp))
-    return numbers, joined(pa.array(np.flatnonzero(used)))
+def _words(chunk: Column, width: int) -> Array:
+    return buffers(pc.ascii_lpad(chunk, 8 * width, "\0"))[0].view(np.uint64).reshape(-1, width)
 
 
-def _fill_keys(chunk: Column, keys: Array) -> int:
-    """An id of up to 8 bytes is its own key, and a longer one is hashed. Returns the greatest length."""
-    data, bounds = buffers(chunk)
-    padded = np.concatenate([data, np.zeros(8, np.uint8)])
-    word_at: Array = np.ndarray(len(data) + 1, ">u8", padded, strides=(1,))
-    starts, sizes = bounds[:-1], np.diff(bounds)
-
-    def words(starts: Array, sizes: Array) -> Array:
-        return np.asarray(word_at[starts] >> (64 - 8 * np.minimum(sizes, 8)).astype(np.uint8))
-
-    keys[:] = words(starts, sizes)
-    for offset in range(8, sizes.max(), 8):
-        rows = slice(None) if sizes.min() > offset else np.flatnonzero(sizes > offset)
-        mixed = keys[rows] * np.uint64(_ODD)
-        mixed ^= mixed >> np.uint64(32)
-        keys[rows] = mixed * np.uint64(_ODD) + words(starts[rows] + offset, sizes[rows] - offset)
-    return int(sizes.max())
-
-
-def _taken(chunks: list[Column], starts: Array, rows: Array) -> Column:
-    """The strings in these rows. Arrow's `take` would first copy all chunks into one, of 2 GiB at most."""
-    order = rows.argsort()
-    groups = np.split(rows[order], np.searchsorted(rows[order], starts[1:-1]))
-    parts = [chunk.take(group - start) for chunk, group, start in zip(chunks, groups, starts, strict=False)]
-    return pa.concat_arrays(parts).take(order.argsort())
+def _keys(words: Array) -> Array:
+    """An id of one word is its own key, and a longer one is hashed."""
+    keys = words[:, 0].copy()
+    for word in words.T[1:]:
+        for _ in range(2):
+            keys ^= keys >> np.uint64(32)
+            keys *= np.uint64(_ODD)
+        keys += word
+    return keys
 
 
 def _sorted_distinct(keys: Array) -> Array:
-    keys = np.sort(keys)
-    return np.asarray(keys[np.concatenate([[True], keys[1:] != keys[:-1]])])
+    keys.sort()
+    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
 
 
 class _Index:
@@ -142,6 +131,7 @@ class _Index:
         return np.asarray(found)
 
     def _slots(self, keys: Array, level: int) -> Array:
-        slots = keys * np.uint64(pow(_ODD, level + 1, 2**64))
+        slots = keys ^ keys >> np.uint64(32)
+        slots *= np.uint64(pow(_ODD, level + 1, 2**64))
         slots >>= np.uint64(65 - len(self._tables[level]).bit_length())
         return np.asarray(slots.view(np.int64))

@@ -28,6 +28,8 @@ def check_unpacked(size: int, where: str) -> None:
             f"{where} would unpack to about {size / 1e9:,.1f} GB, and the limit is {limit / 1e9:g} GB. "
             "Check that this is the right input. If it is, unpack it first or use a part of it."
         )
+    if size > 1 << 27:
+        check_memory(3 * size, f"Reading {where}")
 
 
 def memory() -> int:

@@ -28,11 +28,14 @@ class Numbers(NamedTuple):
         values: NaN for a gap, and for a text that is no number.
         unread: The positions of the texts that are neither a number nor a gap.
         doubtful: The position of a text such as 1,234, if no other text shows which mark is the decimal one.
+        mark: The decimal mark, and `unit` the unit, that the texts were read with.
     """
 
     values: list[float]
     unread: list[int]
     doubtful: int | None
+    mark: str
+    unit: str
 
 
 def is_gap(text: str) -> bool:
@@ -40,7 +43,7 @@ def is_gap(text: str) -> bool:
     return text.casefold() in GAPS or bool(re.fullmatch(r"#(N/A|NV|[A-Z/0]+[!?])", text))
 
 
-def read_numbers(texts: Sequence[str], usual_mark: str = ".") -> Numbers:
+def read_numbers(texts: Sequence[str], usual_mark: str = ".", unit: str | None = None) -> Numbers:
     """Read a column's texts together. `usual_mark` is the decimal mark where the texts leave that open."""
     matches = [_WRITTEN.fullmatch(unicodedata.normalize("NFKC", text).replace("−", "-")) for text in texts]
     digits = [re.sub("[ '’]", "", match["digits"]) if match else "x" for match in matches]
@@ -48,10 +51,11 @@ def read_numbers(texts: Sequence[str], usual_mark: str = ".") -> Numbers:
     shown = {fitting[0] for fitting in marks if len(fitting) == 1}
     column_mark = next(iter(shown)) if len(shown) == 1 else usual_mark
     units = [(match["before"] or "") + (match["after"] or "") if match else "" for match in matches]
-    usual_unit = max({*units} - {""}, key=units.count, default="") if len({*units}) < 50 else ""
+    if unit is None:
+        unit = max(sorted({*units} - {""}), key=units.count, default="") if len({*units}) < 50 else ""
     values, unread, doubtful = [math.nan] * len(texts), [], None
     for at, (match, each, fitting) in enumerate(zip(matches, digits, marks, strict=True)):
-        if match and fitting and units[at] in ("", usual_unit):
+        if match and fitting and units[at] in ("", unit):
             mark = column_mark if column_mark in fitting else fitting[0]
             size = float(
                 each.replace("," if mark == "." else ".", "").replace(",", ".") + (match["power"] or "")
@@ -62,11 +66,11 @@ def read_numbers(texts: Sequence[str], usual_mark: str = ".") -> Numbers:
                 doubtful = at
         elif not is_gap(texts[at]):
             unread.append(at)
-    return Numbers(values, unread, doubtful)
+    return Numbers(values, unread, doubtful, column_mark, unit)
 
 
 def exact_numbers(
-    texts: Sequence[str], separator: str, what: str, where: Callable[[int], str]
+    texts: Sequence[str], separator: str, what: str, where: Callable[[int], object]
 ) -> list[float]:
     """Numbers that must be right as they stand, such as answers. A gap gives NaN."""
     numbers = read_numbers(texts)

@@ -1,7 +1,7 @@
 """Starting a project: the slow step, which leaves every later one quick."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from pathlib import Path
 from typing import Any
@@ -11,13 +11,16 @@ import numpy as np
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.surroundings import edges_of
+from whichnode.io.files import File, is_location
 from whichnode.learner import Learner
 from whichnode.project import folder as files
 from whichnode.project.exchange import tell_file
 from whichnode.project.ledger import METHOD, Ledger
 from whichnode.project.log import Event, Log
 from whichnode.project.revising import add_classes
+from whichnode.project.schemas import reading_of, show
 from whichnode.project.telling import Receipt, replies_of, tell
+from whichnode.tasks import task_named
 
 
 def check(folder: Path, method: dict[str, Any]) -> None:
@@ -36,6 +39,22 @@ def create(
     labels_file: Any,
     who: str,
 ) -> Receipt:
+    from whichnode.io.answers import known_labels
+
+    classes, has_classes = list(classes), task_named(settings["task"]).has_classes
+    sheet = (
+        File(labels_file) if is_location(labels_file) else labels_file
+    )  # read once, since it may be a pipe
+    held = {} if sheet is None else {"unlabelled": _unlabelled(graph)}
+
+    def known() -> Mapping[Any, Any]:
+        in_file = (
+            {} if sheet is None else known_labels(sheet, classes=classes, regression=not has_classes, **held)
+        )
+        return {reply.node: reply.label for reply in replies_of(labels)} | in_file
+
+    graph = screened(graph, known, has_classes) if len(labels) or sheet is not None else graph
+    settings = settings | {"reading": reading_of(graph, folder, settings["reading"])}
     with files.drafting(folder) as draft, closing(log := Log(draft)):
         log.start()
         ledger, stored = Ledger(folder, log), files.store_graph(folder, graph)
@@ -43,10 +62,26 @@ def create(
             events.append(Event("init", who, detail=json.dumps(settings | stored)))
         receipt = add_classes(ledger, classes, who, reason="imported")
         receipt += tell(ledger, replies_of(labels), who, imported=True)
-        if labels_file is not None:
-            receipt += tell_file(ledger, labels_file, who, True, {})
+        if sheet is not None:
+            receipt += tell_file(ledger, sheet, who, True, held)
         warm(files.open_graph(folder, stored), settings)
+    show(folder, settings["reading"])
     return receipt
+
+
+def screened(graph: Graph, labels: Callable[[], Mapping[Any, Any]], has_classes: bool) -> Graph:
+    """Less the columns that copy the labels, where its reader did not know any."""
+    if not (graph.n_features or graph.columns):
+        return graph
+    from whichnode.io.building.ready import without_leaks
+
+    return without_leaks(graph, labels, regression=not has_classes)
+
+
+def _unlabelled(graph: Graph) -> list[str]:
+    from whichnode.io import Recipe, Schema
+
+    return Schema(**recipe.schema).unlabelled if (recipe := Recipe.of(graph)) else []
 
 
 def warm(graph: Graph, settings: dict[str, Any]) -> None:

@@ -19,6 +19,7 @@ from whichnode.project import (
     building,
     exchange,
     revising,
+    schemas,
     status,
     telling,
     trust,
@@ -72,7 +73,7 @@ class Project:
     ) -> Self:
         """Start a project in a new or empty folder, with any labels held, as {id: label} or in a file.
 
-        `reading` holds the options that the graph's files were read with, for `update_from_files` to reuse.
+        `update_from_files` uses the schema of a graph from `read_graph`, or else the options in `reading`.
         """
         cls.check(folder, strategy=strategy, model=model, task=task, seed=seed)
         settings = {
@@ -105,7 +106,7 @@ class Project:
         `labels` are taken only for nodes that never had an answer.
         """
         held = {} if labels is None else labels
-        updating.update(self._ledger, graph, held, self.settings["reading"], self._ledger.person(who))
+        updating.update(self._ledger, graph, held, self._ledger.person(who))
 
     def update_from_files(
         self,
@@ -119,7 +120,7 @@ class Project:
     ) -> list[str]:
         """As `update`, from the arguments of `read_dataset`. What is left out stays. Returns an account."""
         sources = {"edges": edges, "nodes": nodes, "features": features}
-        return updating.update_from_files(self._ledger, sources, reading, force, self._ledger.person(who))
+        return updating.update_from_files(self._ledger, sources | reading, force, self._ledger.person(who))
 
     def ask(
         self, n: int = 10, *, who: str | None = None, hours: float = asking.HOURS, keep: bool = False
@@ -220,7 +221,9 @@ class Project:
     ) -> list[Event]:
         """Take back this person's last change, or anyone's by its number; with `node`, only that part."""
         part = None if node is None else str(node)
-        return undoing.undo(self._ledger, self._ledger.person(who), part, change, action)
+        undone = undoing.undo(self._ledger, self._ledger.person(who), part, change, action)
+        schemas.show_current(self._ledger)
+        return undone
 
     def undo_action(
         self, target: str, *, who: str | None = None, action: Action | None = None

@@ -4,31 +4,31 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-import numpy as np
-
-from whichnode.arrays import Array, Matrix
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io.table import counted
 from whichnode.project import folder as files
-from whichnode.project.building import warm
+from whichnode.project.building import screened, warm
 from whichnode.project.candidates import allowed
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Event, StorageError, storing
+from whichnode.project.schemas import SCHEMA, reading_of, show
 from whichnode.project.spelling import Speller
 from whichnode.project.state import State
 
 SURPRISE = 100  # how many nodes or edges must go before an update looks like a file of additions
 
 
-def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dict[str, Any], who: str) -> int:
+def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str) -> int:
     """Returns how many of the `labels` were taken: those for nodes of which nothing was ever said."""
     with storing(ledger.folder), files.alone(ledger.folder):
         try:
             with ledger.reading() as state:
-                settings = state.settings
+                settings, known = state.settings, {**labels, **state.labels}
                 _imports(state, labels, who)  # a bad label is refused before the slow work
             graph.ids.positions(labels)
+            graph = screened(graph, lambda: known, state.task.has_classes) if known else graph
+            reading = reading_of(graph, ledger.folder, settings["reading"])
             stored = files.store_graph(ledger.folder, graph)
             opened = files.open_graph(ledger.folder, stored)
             allowed(opened, state.limit)
@@ -36,6 +36,7 @@ def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], reading: dic
             with ledger.writing() as (state, events):
                 events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
                 events += _imports(state, labels, who)
+            show(ledger.folder, reading)
         finally:
             with ledger.reading() as state:
                 named, current = list(state.graphs), state.settings["graph"]
@@ -61,60 +62,55 @@ def _imports(state: State, labels: Mapping[Any, Any], who: str) -> list[Event]:
     return events
 
 
-def update_from_files(
-    ledger: Ledger, sources: dict[str, Any], options: dict[str, Any], force: bool, who: str
-) -> list[str]:
-    """`sources` has "edges", "nodes" and "features", each None where the project's own are to stay."""
+def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, who: str) -> list[str]:
+    """`arguments` are those of `read_dataset`.
+
+    With no files among them, all of the schema's are read again.
+    """
     from whichnode.io import read_dataset
+    from whichnode.io.building.earlier import Earlier, outline
+    from whichnode.io.schema.text import load_schema, parse_schema
 
     with ledger.reading() as state:
-        reading, known = state.settings["reading"] | options, dict(state.labels)
-    had = set(reading.pop("files", ("edges", "nodes")))  # a Graph from Python counts as both
-    given = {name for name, source in sources.items() if source is not None}
-    if given - {"edges"} and (lacking := had - given - {"edges"}) and not force:
-        raise InputError(
-            f"This project was made with --{min(lacking)} too, and nodes and features are read together. "
-            "Give both files, or pass --force to do without one."
+        reading, known = dict(state.settings["reading"]), dict(state.labels)
+        labelling: dict[str, Any] = {"classes": state.classes.names, "regression": not state.task.has_classes}
+        old = _graph_unless_damaged(ledger, state)
+    if "schema" in reading:
+        last, shown = (
+            parse_schema(reading["schema"], ledger.folder, "The project's schema"),
+            ledger.folder / SCHEMA,
         )
-    keep_edges = "edges" in had - given
-    now = reading | {"regression": not state.task.has_classes} | ({"neighbours": 0} if keep_edges else {})
-    if "nodes" not in given:
-        now["label_column"] = options.get("label_column")
-    data = read_dataset(**sources, known=known, classes=state.classes.names, **now)
-    reading["leaks"] = data.summary.leaks
-    graph, bare = data.graph, given == {"edges"} and not data.graph.n_features
-    try:
-        with ledger.reading() as state:
-            old = ledger.graph(state)
-    except StorageError:
-        if not had <= given:
-            raise
-        old = graph
+        schema = arguments.get("schema") or (load_schema(shown) if shown.is_file() else last)
+    else:  # a Graph from Python, or a project of format 1, which kept its options
+        last = outline(old, reading.pop("files", ("edges", "nodes")))
+        schema = arguments.get("schema") or last
+        arguments = arguments if arguments.get("schema") else reading | arguments
+    earlier = None if old is None else Earlier(old, last, force)
+    arguments = {**arguments, "schema": schema}
+    data = read_dataset(**arguments, known=known, earlier=earlier, **labelling)
 
-    notices = [f"Notice: {notice}" for notice in data.summary.notices if "no edges" not in notice]
-    if keep_edges:
-        graph, lines = _with_old_edges(graph, old), [*notices, "The project's own edges were kept."]
-        given.add("edges")
-    elif bare and (had != given or old.n_features):
-        graph, lines = _with_old_nodes(graph, old), [*notices, "The project's own nodes were kept."]
-        given |= had
-    else:
-        lines = data.summary.lines()
-    removed = len(set(old.ids).difference(map(str, graph.ids)))
+    graph, old = data.graph, data.graph if old is None else old
+    removed = len(set(old.ids.texts).difference(graph.ids.texts))
     if not force:
         _check_replacement(old, graph, removed)
-
-    labels = data.labels if now.get("label_column") else {}
-    taken = update(ledger, graph, labels, reading | {"files": sorted(given)}, who)
+    taken = update(ledger, graph, data.asked_labels, who)
+    lines = data.summary.lines()
     lines.append(
         f"Now {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
         f"{removed:,} removed), {counted(graph.n_edges, 'edge')} ({old.n_edges:,} before) and "
         f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept, "
         "and `whichnode undo` takes the update back."
     )
-    if labels:
+    if data.asked_labels:
         lines.append(f"From the label column, {counted(taken, 'label')} for nodes that never had an answer.")
     return lines
+
+
+def _graph_unless_damaged(ledger: Ledger, state: State) -> Graph | None:
+    try:
+        return ledger.graph(state)
+    except StorageError:
+        return None
 
 
 def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
@@ -127,29 +123,3 @@ def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
                 f"This would remove {lost:,} of the project's {total:,} {noun}. An update takes the whole "
                 "new file, old rows included, with ids as before. If the removal is meant, pass --force."
             )
-
-
-def _with_old_edges(new: Graph, old: Graph) -> Graph:
-    position = {str(node): at for at, node in enumerate(new.ids)}
-    moved = np.array([position.get(node, -1) for node in old.ids])
-    adjacency = _square(old.adjacency, moved, new.n_nodes)
-    return Graph(adjacency, new.features, new.ids, columns=new.columns, scaled=new.scaled)
-
-
-def _with_old_nodes(new: Graph, old: Graph) -> Graph:
-    """The old nodes, followed by any new ends of edges, which have no features."""
-    from whichnode.io.features import in_rows
-
-    position = {node: at for at, node in enumerate(old.ids)}
-    moved = np.array([position.setdefault(str(node), len(position)) for node in new.ids])
-    size = len(position)
-    features = None if old.features is None else in_rows(old.features, np.arange(old.n_nodes), size)
-    columns = {name: [*cells, *[""] * (size - old.n_nodes)] for name, cells in old.columns.items()}
-    return Graph(_square(new.adjacency, moved, size), features, position, columns=columns, scaled=old.scaled)
-
-
-def _square(adjacency: Matrix, positions: Array, size: int) -> Matrix:
-    """Rows and columns moved to new positions; −1 drops a node."""
-    from whichnode.io.features import in_rows
-
-    return in_rows(in_rows(adjacency, positions, size).T, positions, size)

@@ -25,9 +25,7 @@ def load_case(source: str | Path, downloads: Path = DOWNLOADS, **options: Any) -
     raise InputError(f"{source} is neither a file nor one of the benchmarks {', '.join(BENCHMARKS)}.")
 
 
-def read_case(
-    edges: str | Path | None = None, nodes: str | Path | None = None, task: str | None = None, **options: Any
-) -> Case:
+def read_case(edges: Any = None, nodes: Any = None, task: str | None = None, **options: Any) -> Case:
     """The files and options of `read_graph`. Fractions as labels mean regression, unless `task` is given."""
     from whichnode.io import read_dataset
 
@@ -35,7 +33,8 @@ def read_case(
     print(*dataset.summary.lines(), sep="\n", file=sys.stderr)
     fractions = any(isinstance(label, float) and not label.is_integer() for label in dataset.labels.values())
     task = task or ("regression" if fractions else "classification")
-    name = Path(nodes or edges or "graph").stem
+    files = nodes or edges or options.get("schema") or "graph"
+    name = Path(files[0] if isinstance(files, list) else files).stem
     return Case.labelled(name, dataset.graph, dataset.labels, dataset.test, task, screened=True)
 
 

@@ -1,1 +1,1 @@
-"""The schema, and how it is inferred and kept."""
+"""The schema: its keys, its file, and how it is drafted from flags, tables and foreign keys."""

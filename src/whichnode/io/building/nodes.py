@@ -1,0 +1,186 @@
+"""A node table: its ids, its labels, and its other columns as features and as text for people."""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from whichnode.arrays import Array
+from whichnode.errors import InputError
+from whichnode.graph.names import NO_FEATURES, drawing_names, label_columns, name_key
+from whichnode.io.arrow import (
+    Column,
+    as_text,
+    distinct,
+    first_row,
+    keys_of,
+    matching,
+    numbered,
+    plain_numbers,
+)
+from whichnode.io.columns.reading import NUMBERS, Style, read_column
+from whichnode.io.labels import LabelReader
+from whichnode.io.limits import check_limit
+from whichnode.io.schema.model import NodeSchema, Schema
+from whichnode.io.table import Table, counted, listed
+
+LABEL_LIKE, DRAWING, SHOWN = "left out, named like a label", "left out, part of the drawing", "shown only"
+
+
+def node_rows(table: Table, entry: NodeSchema, is_linked: Callable[[str], bool]) -> tuple[Table, Column]:
+    """The table with one row a node, and their ids."""
+    check_limit("nodes", len(table), table.name)
+    if not len(table):
+        raise InputError(f"{table.name} has no rows. Export it again, with one row a node.")
+    if not (columns := [*map(table.find, entry.id or ())]):
+        return table, numbered(len(table))
+    at = columns[0]
+    whole = table.without_total(
+        lambda cells: not cells[at] or (_holds_sums(table, at) and not is_linked(cells[at]))
+    )
+    ids = as_text(keys_of([whole.columns[at] for at in columns]))
+    if (row := first_row(ids, "")) >= 0:
+        raise InputError(
+            f"{table.where(row)}: the id ({table.names[at]!r}) is empty. Fill it in, or delete the row."
+        )
+    if pc.count_distinct(ids).as_py() == len(ids):
+        return whole, ids
+    rows = _without_copies(whole, ids)
+    return whole.take(rows), ids.take(rows)
+
+
+def label_column(table: Table, entry: NodeSchema) -> int | None:
+    """An archive of arrays says itself where its labels are."""
+    if entry.label is None:
+        return None if table.rows_from is None else table.position("labels")
+    if (at := table.find(entry.label)) in map(table.find, entry.id or ()):
+        raise InputError(
+            f"{table.names[at]!r} is both the id and the label of {table.name}. Name two columns."
+        )
+    return at
+
+
+def read_labels(table: Table, at: int, reader: LabelReader) -> dict[int, Any]:
+    """{row: label} for the rows that have one."""
+    cells = table.columns[at]
+    if table.rows_from is not None and not reader.regression:
+        return {row: label for row, label in enumerate(cells.to_pylist()) if label not in (None, "")}
+    labels = reader(table, {row: text for row, cell in enumerate(table.texts(at)) if (text := cell.strip())})
+    if table.native and not reader.regression and not isinstance(cells, list):
+        given = cells.take(pa.array(list(labels), pa.int64())).to_pylist()
+        return {
+            row: label if isinstance(own, str) else own
+            for (row, label), own in zip(labels.items(), given, strict=True)
+        }
+    return labels
+
+
+def fixed_roles(table: Table, kind: str, schema: Schema) -> dict[int, str]:
+    """The columns that never become features.
+
+    Those that the schema speaks of are not judged by their names.
+    """
+    entry, named = schema.nodes[kind], label_columns(table.names, lambda at: _numbers(table, at))
+    named += [
+        at for at, name in enumerate(table.names) if name == schema.label_column and table.header != "none"
+    ]
+    drawn = drawing_names(table.names)
+    roles = {at: SHOWN if _holds_names(table, at) else LABEL_LIKE for at in named}
+    roles |= {at: DRAWING for at, name in enumerate(table.names) if name in drawn}
+    roles |= {
+        at: SHOWN for at, name in enumerate(table.names) if name == "text" and table.rows_from is not None
+    }
+    told, kept = told_roles(table, entry.columns), {*map(name_key, schema.keep)}
+    roles = {
+        at: role for at, role in roles.items() if at not in told and name_key(table.names[at]) not in kept
+    }
+    for link in entry.link_ends().values():
+        if roles.get(table.find(link.column[0])) != LABEL_LIKE:
+            roles |= dict.fromkeys(map(table.find, link.column), f"link to {' or '.join(link.kind)}")
+    roles |= {
+        at: SHOWN if role == "show" else "left out" for at, role in told.items() if role in ("show", "ignore")
+    }
+    roles |= {at: "left out" for at, name in enumerate(table.names) if name_key(name) in NO_FEATURES}
+    roles |= dict.fromkeys(map(table.find, entry.id or ()), "id")
+    if (at := label_column(table, entry)) is not None:
+        roles[at] = "label"
+    elif likely := [table.names[at] for at, role in roles.items() if role == LABEL_LIKE]:
+        remedy = (
+            f"If it holds known labels, pass --label-column {likely[0]!r}"
+            if kind == schema.label
+            else "To use it, pass --keep-columns"
+        )
+        table.notices.append(
+            f"{listed(likely)} in {table.name} is named like a label, and was left out. {remedy}."
+        )
+    if drawing := [table.names[at] for at, role in sorted(roles.items()) if role == DRAWING]:
+        table.notices.append(
+            f"Left out as part of the drawing: {listed(drawing)}. To use such a column, pass --keep-columns."
+        )
+    return roles
+
+
+def told_roles(table: Table, columns: Mapping[str, str]) -> dict[int, str]:
+    return {table.find(name): role for name, role in columns.items()}
+
+
+def _holds_names(table: Table, at: int) -> bool:
+    """Whether a column called Label gives each row a name of its own, as in Gephi."""
+    cells = table.array(at)
+    own = pc.count_distinct(cells).as_py() - (first_row(cells, "") >= 0)
+    if (
+        name_key(table.names[at]) != "label"
+        or own <= 0.75 * len(table)
+        or matching(cells, r"\pL").mean() < 0.5
+    ):
+        return False
+    return (
+        len(table) > 20
+        or table.names[at] == "Label"
+        or ":ID" in table.names
+        or bool(matching(cells, " ").all())
+    )
+
+
+def _numbers(table: Table, at: int) -> Array | None:
+    """The column, if it has one number a row. Its notices are left to the reading proper."""
+    style, values = read_column(replace(table, notices=[]), at, Style())
+    return values if style.kind == NUMBERS else None
+
+
+def _holds_sums(table: Table, id_column: int) -> bool:
+    """Whether the last row has no words beside its id, and a sum among any plain numbers."""
+    cells = {at: table.cell(len(table) - 1, at) for at in range(len(table.names)) if at != id_column}
+    if not cells or any(re.search(r"[^\W\d_]{2}", cell) for cell in cells.values()):
+        return False
+    columns = [plain_numbers(table.columns[at], table.separator) for at, cell in cells.items() if cell]
+    return not columns or any(
+        values is None or np.isclose(np.nansum(values[:-1]), values[-1], rtol=0.01) for values in columns
+    )
+
+
+def _without_copies(table: Table, ids: Column) -> Array:
+    """The rows that repeat no other in full. Two different rows for one id are refused."""
+    numbers, _ = distinct(ids)
+    kept = np.unique(numbers, return_index=True)[1]
+    for at in range(len(table.names)):
+        cells = table.array(at)
+        if (differs := np.asarray(pc.not_equal(cells, cells.take(kept[numbers])))).any():
+            row = int(differs.argmax())
+            here, earlier = table.where(row), table.where(kept[numbers[row]])
+            there = f"on {earlier.unit} {earlier.number}" if here.file == earlier.file else f"in {earlier}"
+            remedy = (
+                "name the right column with --id-column"
+                if here.file == earlier.file
+                else "give two kinds as --nodes KIND=FILE"
+            )
+            raise InputError(
+                f"{here}: the id {ids[row].as_py()!r} is also {there}, with another {table.names[at]!r}. "
+                f"Keep one row a node, or {remedy}."
+            )
+    table.notices.append(f"{table.name}: {counted(len(table) - len(kept), 'repeated row')} left out.")
+    return kept

@@ -1,0 +1,105 @@
+"""What was understood of the input, for the user to check."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from whichnode.graph import Graph, Relation
+from whichnode.io.table import counted, listed
+
+
+@dataclass
+class Summary:
+    """`components` to `self_loops` are counted for a plain graph only.
+
+    Attributes:
+        merged: Edge rows that repeated or reversed another.
+        unknown: Edge ends that a node table lacks, which became nodes without features.
+        structure: A line for each kind and each relation, unless the graph is plain.
+        roles: For each input, {role: the names of its columns in that role}.
+        leaks: The names of the columns whose values give the labels away, at this reading or an earlier one.
+        notices: Whatever was guessed, filled in or left out.
+    """
+
+    nodes: int = 0
+    edges: int = 0
+    features: int = 0
+    labelled: int = 0
+    classes: int = 0
+    unknown: int = 0
+    components: int = 0
+    isolated: int = 0
+    merged: int = 0
+    self_loops: int = 0
+    structure: list[str] = field(default_factory=list)
+    roles: dict[str, dict[str, list[str]]] = field(default_factory=dict)
+    leaks: list[str] = field(default_factory=list)
+    notices: list[str] = field(default_factory=list)
+
+    def note_role(self, source: str, role: str, column: str) -> None:
+        self.roles.setdefault(source, {}).setdefault(role, []).append(column)
+
+    def count(self, graph: Graph, relations: Sequence[Relation], labels: Collection[Any]) -> None:
+        """`relations` are those that the graph was made of."""
+        self.nodes, self.edges, self.features = graph.n_nodes, graph.n_edges, graph.n_features
+        self.labelled, self.classes = (
+            len(labels),
+            len({label for label in labels if not isinstance(label, float)}),
+        )
+        if not graph.n_edges:
+            rest = (
+                "predictions rest on the features alone" if graph.n_features else "nothing can be predicted"
+            )
+            self.notices.append(f"There are no edges, so {rest}.")
+        if not graph.is_plain:
+            self.structure = _structure(graph)
+            return
+        self.components = int(graph.components.max()) + 1
+        self.isolated = int(np.count_nonzero(np.diff(graph.adjacency.indptr) == 0))
+        for relation in relations:
+            links = relation.ends[0] != relation.ends[1]
+            self.self_loops = len(links) - int(np.count_nonzero(links))
+            counting = links if relation.weights is None else links & (relation.weights > 0)
+            self.merged = int(np.count_nonzero(counting)) - graph.n_edges
+            if weightless := int(np.count_nonzero(links) - np.count_nonzero(counting)):
+                self.notices.append(
+                    f"{counted(weightless, 'edge')} of weight zero left out. To keep them, pass "
+                    "--weight-column none."
+                )
+
+    def lines(self) -> list[str]:
+        counts = {"node": self.nodes, "edge": self.edges, "feature": self.features}
+        sizes = ", ".join(counted(count, noun) for noun, count in counts.items())
+        apart = f"; {counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
+        lines = [sizes + apart * bool(self.components), *self.structure]
+        if self.merged or self.self_loops:
+            merged = f"{counted(self.merged, 'repeated or reversed edge')} merged"
+            loops = f"{counted(self.self_loops, 'self loop')} dropped"
+            lines.append(", ".join([merged] * bool(self.merged) + [loops] * bool(self.self_loops)))
+        if self.labelled:
+            classes = f" in {self.classes:,} class{'es' * (self.classes > 1)}" if self.classes else ""
+            lines.append(f"{counted(self.labelled, 'known label')}{classes}")
+        for source, roles in self.roles.items():
+            lines += [source, *(f"  {role}: {listed(names)}" for role, names in roles.items())]
+        return lines + [f"Notice: {notice}" for notice in dict.fromkeys(self.notices)]
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+
+def _structure(graph: Graph) -> list[str]:
+    lines = ["Kinds"]
+    for name, kind in graph.kinds.items():
+        labelled = ", which get the labels" * (kind is graph.kind)
+        lines.append(f"  {name}: {counted(len(kind), 'node')}{labelled}")
+    lines.append("Relations")
+    for each in graph.relations:
+        way = (
+            f"from {each.source} to {each.target}"
+            if each.directed
+            else f"between {each.source} and {each.target}"
+        )
+        lines.append(f"  {each.name}: {counted(len(each), 'edge')} {way}")
+    return lines

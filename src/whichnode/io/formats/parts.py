@@ -1,0 +1,121 @@
+"""One table from several files: repeated flags, a folder, or a zip file."""
+
+import io
+import re
+import zipfile
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain
+from pathlib import PurePath
+
+from whichnode.errors import InputError
+from whichnode.io.files import File
+from whichnode.io.table import Line, Table, listed
+
+_LITTER = re.compile(
+    r"(^|/)[._]|(^|/)(thumbs\.db|desktop\.ini)$", re.IGNORECASE
+)  # Spark's, and file managers'
+_PROSE = re.compile(r"(^|/)(readme|licen[cs]e|citation)[^/]*$|\.(md|pdf|html|png|jpg|toml)$", re.IGNORECASE)
+
+
+def members(pack: File) -> list[File]:
+    """The files of a folder or a zip file, with part 2 before part 10."""
+    if pack.path.is_dir():
+        found = {
+            path.relative_to(pack.path).as_posix(): None for path in pack.path.rglob("*") if path.is_file()
+        }
+    else:
+        with pack.parsing(), zipfile.ZipFile(io.BytesIO(pack.data)) as archive:
+            found = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}  # type: ignore[misc]
+    names = sorted((name for name in found if not _LITTER.search(name)), key=lambda name: (len(name), name))
+    files = [
+        File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names if not _PROSE.search(name)
+    ]
+    if not (files := [file for file in files if file.data.strip()]):
+        raise InputError(f"{pack.name} holds no table. Check the path.")
+    if any(file.suffix == ".zip" for file in files) and not pack.path.is_dir():
+        raise InputError(f"{pack.name} holds another zip file. Unpack it first.")
+    return files
+
+
+def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str, Table]]) -> dict[str, Table]:
+    """The files' tables, with those that have the same columns joined."""
+    groups: dict[str, list[Table]] = {}
+    for file in files:
+        for title, table in read(file).items():
+            same = (
+                name
+                for name, (first, *_) in groups.items()
+                if continues(first, table) and _fits(first, table)
+            )
+            own = title or file.stem
+            groups.setdefault(next(same, file.path.name if own in groups else own), []).append(table)
+    return {
+        title: concatenated(group, pack.name if len(groups) == 1 else None) for title, group in groups.items()
+    }
+
+
+def continues(first: Table, part: Table) -> bool:
+    """Whether it has the same columns, or as many and no header."""
+    if part.header != "named" and len(part.names) == len(first.names):
+        return True
+    return sorted(part.names) == sorted(first.names)
+
+
+def _fits(first: Table, part: Table) -> bool:
+    """A first row that may be a header is taken for data only in a file that is named as a part."""
+    return (
+        part.header != "doubtful"
+        or part.names == first.names
+        or not len(first)
+        or series(part.name) == series(first.name)
+    )
+
+
+def series(location: str) -> str:
+    """What the names of a table's parts share: edges-01.csv gives edges."""
+    stem = PurePath(location).name.partition(".")[0].casefold()
+    words = re.findall(r"[^\W\d_]+", re.sub(r"[0-9a-f]{8}-[0-9a-f-]{27}|^x[a-z]{2}$", "", stem))
+    return "_".join(word for word in words if word != "part" and (len(word) > 1 or not word.isascii()))
+
+
+def concatenated(tables: Sequence[Table], name: str | None = None) -> Table:
+    """Under the first one's header. Each row still knows its own file and line."""
+    first, *rest = tables
+    if not rest:
+        return first
+    for part in rest:
+        if not continues(first, part):
+            raise InputError(
+                f"{part.name} has the columns {listed(part.names)}, and {first.name} has "
+                f"{listed(first.names)}. Give the parts of one table the same columns."
+            )
+    repeats = [sorted(part.names) == sorted(first.names) for part in rest]
+    parts = [first]
+    for part, repeated in zip(rest, repeats, strict=True):
+        if repeated and part.names != first.names:
+            part = replace(part, columns=[part.columns[part.names.index(each)] for each in first.names])
+        parts.append(part.headerless() if part.header == "doubtful" and not repeated else part)
+    starts = [0, *accumulate(map(len, parts))]
+
+    def line(row: int) -> Line:
+        at = max(bisect_right(starts, row) - 1, 0)
+        return parts[at].where(row - starts[at])
+
+    return replace(
+        first,
+        name=name or f"{first.name} and {len(rest):,} more",
+        columns=[_joined(cells) for cells in zip(*(part.columns for part in parts), strict=True)],
+        lines=line,
+        header="named" if first.header == "doubtful" and any(repeats) else first.header,
+        notices=[notice for part in parts for notice in part.notices],
+    )
+
+
+def _joined(parts: Sequence[Sequence[str]]) -> Sequence[str]:
+    if all(isinstance(cells, Sequence) for cells in parts):
+        return list(chain.from_iterable(parts))
+    from whichnode.io.arrow import stacked
+
+    return stacked(parts)  # type: ignore[no-any-return]
