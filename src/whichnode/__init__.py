@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from whichnode.assess import Assessment, draw_audit
+    from whichnode.assess import Assessment, draw_audit, draw_by_score
     from whichnode.errors import InputError
     from whichnode.graph import Graph
     from whichnode.io import read_graph
@@ -23,6 +23,7 @@ __all__ = [
     "Prediction",
     "Project",
     "draw_audit",
+    "draw_by_score",
     "read_graph",
 ]
 
@@ -36,6 +37,7 @@ _HOMES = {
     "Prediction": "prediction",
     "Project": "project",
     "draw_audit": "assess",
+    "draw_by_score": "assess",
     "read_graph": "io",
 }
 

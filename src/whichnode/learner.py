@@ -11,16 +11,18 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.fits import Fits
+from whichnode.goals import Find, Goal, LabelAll
 from whichnode.graph import Graph, Id
 from whichnode.graph.ids import plain
 from whichnode.models import Model, as_model
 from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes.members import Members
 from whichnode.prediction import Prediction
 from whichnode.record import Record
 from whichnode.strategies import Pool, Round, Strategy, as_strategy
-from whichnode.strategies.base import checked_batch
 from whichnode.support import sources
 from whichnode.tasks import Labels, Task, task_named
+from whichnode.tasks.base import check_class
 
 
 class Learner:
@@ -71,27 +73,35 @@ class Learner:
         self._record: Record = Record(graph, self.task, classes)
         self._latest: Fits | None = None
 
-    def ask(self, n: int = 1, *, pending: Iterable[Id] = ()) -> list[Any]:
+    def ask(self, n: int = 1, *, pending: Iterable[Id] = (), find: Any = None) -> list[Any]:
         """The ids of the next `n` nodes to label, or of fewer if the pool runs out.
 
         The batch neither holds nor repeats the information of `pending`, the nodes that others are labelling.
+        With `find`, it holds the nodes likeliest to be of that class, whatever the strategy.
         """
-        if not isinstance(n, Integral) or n < 0:
-            raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
         out = sorted(set(_positions(self.graph, pending).tolist()) - self._record.given.keys())
-        round = self._round(out, self._fit)
-        size = min(int(n), len(round.pool))
-        batch = checked_batch(self.strategy, round, size).tolist() if size else []
-        self._record.picks.update(batch)
+        goal, round = self._goal(find), self._round(out, self._fit)
+        size = min(_count(n), len(round.pool))
+        batch = goal.select(round, size).tolist() if size else []
+        self._record.asked |= dict.fromkeys(batch, goal.sought)
         return self.graph.ids.at(batch)
 
-    def tell(self, answers: Mapping[Any, Any], *, picked: Iterable[Id] = ()) -> None:
+    def tell(
+        self,
+        answers: Mapping[Any, Any],
+        *,
+        picked: Iterable[Id] = (),
+        sought: Mapping[Any, Any] | None = None,
+    ) -> None:
         """Take {id: label} for any nodes, asked or not. A new label for a node replaces its old one.
 
         The nodes that `ask` returned count as the strategy's own picks. `picked` names more such nodes,
-        for answers that were asked for by an earlier learner.
+        for answers that were asked for by an earlier learner. `sought` is {id: class} for those of `find`.
         """
-        if self._record.add(answers, _positions(self.graph, picked)):
+        asked = dict.fromkeys(_positions(self.graph, picked).tolist())
+        if sought:
+            asked |= zip(self.graph.ids.positions(sought).tolist(), sought.values(), strict=True)
+        if self._record.add(answers, asked):
             self._latest = None
 
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
@@ -137,6 +147,24 @@ class Learner:
         origins = sources(self.graph, self.labels.nodes, at)
         return Prediction(ids, labels, origins, probabilities, self.classes, spread, warning)
 
+    def ranking(self, name: Any, n: int | None = None) -> list[Any]:
+        """The ids of the unlabelled candidates or the first `n`, the likeliest members of a class first."""
+        if (number := self.class_number(name)) is None:
+            raise InputError(f"No answer is {name!r} yet, so there is nothing to rank by. Find one first.")
+        unlabelled = Pool(self.graph.n_nodes, self._candidates, np.sort(self.labels.nodes))
+        count = len(unlabelled) if n is None else _count(n)
+        ranked = Members(self.graph, self.default_fit()).leading(number, unlabelled.mask, count)
+        return self.graph.ids.at(ranked)
+
+    def class_number(self, name: Any) -> int | None:
+        """Where one of `classes` stands in `seen_classes`; None if no answer has it."""
+        check_class(self.task, name, self._record.classes)
+        return self._record.seen.index(name) if name in self._record.seen else None
+
+    def hits(self, name: Any) -> list[bool]:
+        """For each answered node that was asked about to `find` this class, whether it is a member."""
+        return self._record.hits(name)
+
     @property
     def answers(self) -> dict[Any, Any]:
         """{id: label}, oldest first."""
@@ -180,6 +208,11 @@ class Learner:
             self._latest = Fits(self.graph, self._record.labels, self.model, self.seed)
         return self._latest
 
+    def _goal(self, find: Any) -> Goal:
+        if find is None:
+            return LabelAll(self.strategy)
+        return Find(plain(find), self.class_number(find), self.hits(find))
+
     def _round(self, pending: list[int], fit: Callable[[], Any]) -> Round:
         def probabilities(nodes: Array) -> Array:
             self._need_classes()
@@ -217,6 +250,12 @@ class Learner:
                 f"{type(self.strategy).__name__} chooses by classes, so it cannot do {self.task.name}. "
                 "Use strategy='doctor-plus', 'doctor' or 'vopt'."
             )
+
+
+def _count(n: Any) -> int:
+    if not isinstance(n, Integral) or n < 0:
+        raise InputError(f"Ask for a whole number of nodes, 0 or more, not {n!r}.")
+    return int(n)
 
 
 def _positions(graph: Graph, nodes: Any) -> Array:

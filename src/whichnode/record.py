@@ -16,7 +16,7 @@ from whichnode.tasks.base import Facts, classes_in
 from whichnode.tasks.classification import is_class
 from whichnode.tasks.order import fixed_order
 
-BULK = 100  # more answers in a row that were not picks are an import, whose order means nothing
+BULK = 100  # more answers in a row that nobody asked for are an import, whose order means nothing
 
 
 class Record:
@@ -24,7 +24,8 @@ class Record:
 
     Attributes:
         given: {position: label}, oldest first. It changes only through `add` and `forget`.
-        picks: The positions that the strategy chose, answered or not.
+        asked: For each node that was chosen, answered or not, the class that was sought. None marks a *pick*,
+            which the strategy chose, and any other a *find*.
         ruled_out: {position: the classes that the node is not}.
     """
 
@@ -35,24 +36,24 @@ class Record:
         # The distinct values of a partly filled column include its gap.
         self._declared = list(filter(is_class, map(plain, () if classes is None else classes)))
         self.given: dict[int, Any] = {}
-        self.picks: set[int] = set()
+        self.asked: dict[int, Any] = {}
         self._imported = np.empty(0, np.int64)  # the positions whose answers came in bulk
         self.skipped: set[int] = set()
         self.ruled_out: dict[int, set[Any]] = {}
 
     def copy(self) -> Self:
         twin = copy(self)
-        twin.given, twin.picks, twin.skipped = self.given.copy(), self.picks.copy(), self.skipped.copy()
+        twin.given, twin.asked, twin.skipped = self.given.copy(), self.asked.copy(), self.skipped.copy()
         twin.ruled_out = {position: denied.copy() for position, denied in self.ruled_out.items()}
         return twin
 
-    def add(self, answers: Mapping[Any, Any], picked: Array) -> bool:
+    def add(self, answers: Mapping[Any, Any], asked: Mapping[int, Any]) -> bool:
         """Take all of {id: label} or, after a mistake, none. Returns whether any was news."""
         by_position = self._by_position(answers)
-        if by_position.items() <= self.given.items() and self.picks.issuperset(picked.tolist()):
+        if by_position.items() <= self.given.items() and asked.items() <= self.asked.items():
             return False
-        self.picks.update(picked.tolist())
-        if len(unasked := [at for at in by_position if at not in self.given and at not in self.picks]) > BULK:
+        self.asked |= asked
+        if len(unasked := [at for at in by_position if at not in self.given and at not in self.asked]) > BULK:
             self._imported = np.append(self._imported, unasked)
         self.given |= by_position
         self.skipped -= by_position.keys()
@@ -85,12 +86,14 @@ class Record:
 
     @cached_property
     def labels(self) -> Labels:
-        nodes, picked = self._positions_and_picks(self._ordered)
+        nodes, asked = self._positions_and_asked(self._ordered)
+        found = np.fromiter((self.asked.get(node) is not None for node in self._ordered), bool)
+        picked = asked & ~found
         values = self.task.encoded(list(self._ordered.values()), self.seen)
-        for shared in nodes, values, picked:  # every model and strategy gets these
+        for shared in nodes, values, picked, found:  # every model and strategy gets these
             shared.flags.writeable = False
         turns = (self._order + 1) * ~np.isin(nodes, self._imported)
-        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked, turns=turns)
+        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked, turns=turns, found=found)
 
     def facts(self, nodes: Array) -> Facts:
         """What bears on a prediction for these nodes."""
@@ -101,6 +104,11 @@ class Record:
             _by_row(self.given, nodes),
             _by_row(self.ruled_out, nodes),
         )
+
+    def hits(self, name: Any) -> list[bool]:
+        """Whether each answered find for a class was a member, oldest first."""
+        finds = (label for node, label in self.given.items() if self.asked.get(node) == name)
+        return [name in self.task.classes_of(label) for label in finds]
 
     def open_denials(self) -> dict[int, list[int]]:
         """For each open node that drew a "no" and has a class left, the class numbers that it is not."""
@@ -118,10 +126,10 @@ class Record:
 
     @cached_property
     def _order(self) -> Array:
-        return fixed_order(*self._positions_and_picks(self.given), BULK)
+        return fixed_order(*self._positions_and_asked(self.given), BULK)
 
-    def _positions_and_picks(self, answers: dict[int, Any]) -> tuple[Array, Array]:
-        return np.fromiter(answers, np.int64), np.fromiter(map(self.picks.__contains__, answers), bool)
+    def _positions_and_asked(self, answers: dict[int, Any]) -> tuple[Array, Array]:
+        return np.fromiter(answers, np.int64), np.fromiter(map(self.asked.__contains__, answers), bool)
 
     def _changed(self) -> None:
         for derived in ("_order", "_ordered", "seen", "classes", "labels"):

@@ -1,13 +1,15 @@
 """All that can be said of a learner's answers at one moment."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess import explain, stopping, suspects
+from whichnode.assess import explain, searching, stopping, suspects
 from whichnode.assess.audit import FEWEST, AuditSample, Baseline, Estimate
+from whichnode.assess.census import Census
 from whichnode.assess.judges import JUDGES
 from whichnode.assess.snapshot import SAMPLE, Snapshot
 from whichnode.assess.stopping import named
@@ -29,6 +31,7 @@ class Assessment:
             the prediction. Those that have no answer yet are left out.
         chances: One value a node, in graph order, in proportion to its chance of having been drawn; 0 for a
             node that no audit could have drawn. None if all had the same chance.
+        scored: {id: chance} for the nodes of `draw_by_score`. They count for the `census` alone.
         confirmed: The nodes whose answers someone has checked. They are never suspects.
         worth: The least gain in accuracy for which 20 more labels are worth giving.
     """
@@ -39,14 +42,19 @@ class Assessment:
         audited: Iterable[Id] = (),
         *,
         chances: Array | None = None,
+        scored: Mapping[Id, float] | None = None,
         confirmed: Iterable[Id] = (),
         worth: float = stopping.WORTH,
     ) -> None:
         self._snapshot, self._worth = Snapshot(learner), worth
         self._judge = JUDGES[learner.task.name]
-        drawn, sure = (learner.graph.ids.positions(nodes) for nodes in (audited, confirmed))
+        scored = scored or {}
+        drawn, by_score, sure = map(learner.graph.ids.positions, (audited, scored, confirmed))
         self._audit = AuditSample.of(self._snapshot, drawn, chances)
-        self._spared = np.isin(learner.labels.nodes, np.concatenate([drawn, sure]))
+        self._spared = np.isin(learner.labels.nodes, np.concatenate([drawn, by_score, sure]))
+        self.census = Census(
+            self._snapshot, self._audit, dict(zip(by_score.tolist(), scored.values(), strict=True))
+        )
 
     @property
     def learner(self) -> Learner:
@@ -102,6 +110,10 @@ class Assessment:
     @cached_property
     def advice(self) -> stopping.Advice:
         return stopping.advise(self._snapshot, self._audit, self.baseline, self._worth)
+
+    def search(self, name: Any, recall: float = searching.RECALL) -> searching.Search:
+        """Whether this share of a class's members is found."""
+        return searching.advise(self._snapshot, self.census, name, recall)
 
     @cached_property
     def suspects(self) -> list[suspects.Suspect]:

@@ -1,6 +1,6 @@
 """A random sample of answers, and the unlabelled nodes that it stands for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from math import ceil
 from typing import Any
@@ -32,6 +32,10 @@ class Estimate:
     high: float
     audited: int
 
+    @property
+    def interval(self) -> dict[str, float]:
+        return {"estimate": self.estimate, "low": self.low, "high": self.high}
+
 
 @dataclass(frozen=True)
 class Baseline:
@@ -52,11 +56,15 @@ class Baseline:
 
 def draw_audit(learner: Learner, n: int, *, pending: Iterable[Id] = ()) -> list[Id]:
     """The ids of `n` unlabelled candidates drawn at random, none of them among `pending`."""
+    pool = unlabelled(learner, learner.graph.ids.positions(pending).tolist())
+    return learner.graph.ids.at(pool.sample(n, audit_stream(learner, n, pool)))
+
+
+def audit_stream(learner: Learner, n: int, pool: Pool) -> np.random.Generator:
+    """Random numbers for an audit of `n`, which no strategy draws from."""
     if not isinstance(n, int | np.integer) or n < 0:
         raise InputError(f"Audit a whole number of nodes, 0 or more, not {n!r}.")
-    pool = unlabelled(learner, learner.graph.ids.positions(pending).tolist())
-    rng = np.random.default_rng([learner.seed, len(pool), 1])  # a stream that no strategy draws from
-    return learner.graph.ids.at(pool.sample(n, rng))
+    return np.random.default_rng([learner.seed, len(pool), 1])
 
 
 @dataclass(frozen=True)
@@ -85,6 +93,23 @@ class AuditSample:
         return cls(
             numbers, _weights(chances[nodes[numbers]], chances[claimed]), replace(pool, candidates=claimed)
         )
+
+    def joined(self, snapshot: Snapshot, scored: Mapping[int, float]) -> "AuditSample":
+        """With the answers of audits by score, {position: chance at each draw}, for all unlabelled nodes.
+
+        Its own answers are left out if they stand for only some of those.
+        """
+        nodes, pool = snapshot.labels.nodes, snapshot.pool
+        own = slice(None if len(self.population) == len(pool) else 0)
+        numbers = np.setdiff1d(np.flatnonzero(np.isin(nodes, list(scored))), self.numbers)
+        chances = np.array([scored[node] for node in nodes[numbers].tolist()], float)
+        if not ((chances > 0) & (chances <= 1)).all():
+            raise InputError("The chance of a node that was drawn by score lies above 0 and at most at 1.")
+        numbers = np.concatenate([self.numbers[own], numbers])
+        uniform = self.weights[own] * len(self) / (self.weights.sum() or 1)
+        weights = np.concatenate([uniform, 1 / (chances * max(len(pool), 1))])
+        order = np.argsort(scrambled(nodes[numbers]))
+        return AuditSample(numbers[order], weights[order], pool)
 
     def __len__(self) -> int:
         return len(self.numbers)

@@ -7,11 +7,12 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, row_blocks
 from whichnode.learner import Learner
 from whichnode.models.bayes import BayesFit
 from whichnode.models.bayes.leaving_out import LeavingOut
 from whichnode.strategies import Pool
+from whichnode.tasks.classification import numbered
 
 F = TypeVar("F", bound=BayesFit)
 
@@ -32,6 +33,7 @@ class Snapshot:
         self.learner, self.graph, self.task = learner.copy(), learner.graph, learner.task
         self.labels, self.classes = learner.labels, learner.seen_classes
         self.pool, self.askable = unlabelled(learner), len(learner.pool())
+        self._without: dict[bytes, Learner] = {}
 
     @property
     def all_alike(self) -> bool:
@@ -53,16 +55,35 @@ class Snapshot:
 
     def without(self, numbers: Array) -> Learner:
         """The learner as it would be had it never been told these answers."""
-        learner = self.learner.copy()
-        learner.forget(self.graph.ids.at(self.labels.nodes[numbers]))
-        return learner
+        if (key := numbers.tobytes()) not in self._without:
+            learner = self.learner.copy()
+            learner.forget(self.graph.ids.at(self.labels.nodes[numbers]))
+            self._without[key] = learner
+        return self._without[key]
 
     def odds(self, learner: Learner, nodes: Array) -> Array:
         """A learner's probabilities for all of `classes`, though it may have seen fewer."""
-        column = {name: number for number, name in enumerate(self.classes)}
-        odds = np.zeros((len(nodes), len(self.classes)), np.float32)
-        odds[:, [column[name] for name in learner.seen_classes]] = learner.outputs(nodes)
-        return odds
+        return self.by_class(learner, learner.outputs(nodes))
+
+    def by_class(self, learner: Learner, columns: Array) -> Array:
+        """Its columns for the classes that it has seen, among zeros for the others."""
+        widened = np.zeros((len(columns), len(self.classes)), np.float32)
+        widened[:, numbered(learner.seen_classes, self.classes)] = columns
+        return widened
+
+    @cached_property
+    def counts(self) -> Array:
+        """The answers that have each class."""
+        return self.count(self.labels.values)
+
+    def count(self, values: Array) -> Array:
+        """How many of these values of `labels` have each class."""
+        blocks = (
+            self.task.memberships(values[block], len(self.classes)) for block in row_blocks(len(values))
+        )
+        return np.asarray(
+            sum(((block == 1).sum(axis=0) for block in blocks), np.zeros(len(self.classes), int))
+        )
 
     @cached_property
     def sample_odds(self) -> Array:
@@ -73,8 +94,8 @@ class Snapshot:
         """The classes that some answer has, and no node of the sample is given."""
         if len(self.classes) < 2 or len(self.pool) == 0:
             return []
-        predicted = set(self.sample_odds.argmax(axis=1).tolist())
-        return [name for number, name in enumerate(self.classes) if number not in predicted]
+        predicted = self.task.chosen(self.sample_odds).any(axis=0)
+        return [name for number, name in enumerate(self.classes) if not predicted[number]]
 
     @cached_property
     def default(self) -> LeavingOut:

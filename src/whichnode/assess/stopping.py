@@ -77,7 +77,8 @@ def new_class_chance(snapshot: Snapshot, declared_unseen: int) -> float:
     """
     counts, late = _counts(snapshot)
     fresh = np.count_nonzero((counts == 1) | (counts == late))
-    rate = (fresh + declared_unseen + 0.25) / (len(snapshot.labels) + 1)
+    tries = np.count_nonzero(~snapshot.labels.finds)  # a find looks for no new class
+    rate = (fresh + declared_unseen + 0.25) / (tries + 1)
     return float(1 - np.exp(-HORIZON * rate))
 
 
@@ -103,6 +104,7 @@ def _too_soon(snapshot: Snapshot) -> str | None:
         return (
             f"{GO_ON}: whichnode picked {picks or 'none'} of the answered nodes, "
             f"and it takes {HORIZON} of its own picks to tell what more would buy."
+            f"{' Finds are no such picks.' * bool(snapshot.labels.finds.any())}"
         )
     return None
 
@@ -165,5 +167,4 @@ def _picks(snapshot: Snapshot) -> int:
 
 def _counts(snapshot: Snapshot) -> tuple[Array, Array]:
     """Each class's answers, and how many of them are among the later picks."""
-    values, c = snapshot.labels.values, snapshot.labels.n_classes
-    return np.bincount(values, minlength=c), np.bincount(values[later_picks(snapshot)], minlength=c)
+    return snapshot.counts, snapshot.count(snapshot.labels.values[later_picks(snapshot)])

@@ -59,6 +59,10 @@ class Nearby:
             np.add.at(products, takers, passed * self._links[links])
         return self._strength * products
 
+    def reached(self, givers: Array) -> Array:
+        """The nodes that are linked to the answers of a mask."""
+        return np.unique(self._takers[givers[self._givers]])
+
     def row(self, node: int) -> Array:
         """S[node]."""
         members = self._components == self._component_of[node]

@@ -11,6 +11,8 @@ from whichnode.io.sheets import check_format
 from whichnode.io.table import counted
 from whichnode.project import Receipt
 
+NEXT_LINE = f"\n{'':11}"  # of one entry of `status`
+
 
 def _destination(output: Path | None) -> Path | None:
     """Checked before all else, so that a slip in the path reserves and draws nothing."""
@@ -28,6 +30,7 @@ def output_option(help: str) -> Any:
 Folder = Annotated[Path, typer.Argument(metavar="PROJECT", help="The project's folder.")]
 Who = Annotated[str | None, typer.Option("--as", metavar="NAME", help="Who you are; your login by default.")]
 Output = Annotated[Path | None, output_option("Write a file that is safe for spreadsheets.")]
+Find = Annotated[str | None, typer.Option(metavar="CLASS", help="Look for the members of this class.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The text encoding, if not UTF-8.")]
 Sheet = Annotated[str | None, typer.Option(metavar="NAME", help="The sheet of a workbook.")]
 

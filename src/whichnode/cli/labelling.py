@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Encoding, Folder, Sheet, Who, note, output_option, report, tally
+from whichnode.cli.common import Encoding, Find, Folder, Sheet, Who, note, output_option, report, tally
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.asking import HOURS
@@ -15,16 +15,33 @@ Hours = Annotated[float, typer.Option(metavar="H", help="How long the batch stay
 Batch = Annotated[Path | None, output_option("Write a sheet (.csv, .xlsx) or Label Studio tasks (.json).")]
 
 
-def ask(folder: Folder, n: Size = 10, output: Batch = None, who: Who = None, hours: Hours = HOURS) -> None:
-    """Write the nodes that are most worth labelling next."""
+def ask(
+    folder: Folder,
+    n: Size = 10,
+    output: Batch = None,
+    who: Who = None,
+    hours: Hours = HOURS,
+    find: Find = None,
+) -> None:
+    """Write the nodes that are most worth labelling next, or the likeliest members of a class."""
     project = Project(folder)
-    _hand_out(project, project.ask(n, who=who, hours=hours), n, output)
+    _hand_out(project, project.ask(n, who=who, hours=hours, find=find), n, output)
 
 
-def audit(folder: Folder, n: Size = 40, output: Batch = None, who: Who = None, hours: Hours = HOURS) -> None:
-    """Write a random sample to label, which measures the accuracy."""
+def audit(
+    folder: Folder,
+    n: Size = 40,
+    output: Batch = None,
+    who: Who = None,
+    hours: Hours = HOURS,
+    find: Find = None,
+) -> None:
+    """Write a random sample to label, which measures the accuracy.
+
+    With --find it favours likely members, and measures precision, recall and the members left instead.
+    """
     project = Project(folder)
-    _hand_out(project, project.audit(n, who=who, hours=hours), n, output)
+    _hand_out(project, project.audit(n, who=who, hours=hours, find=find), n, output)
 
 
 def tell(

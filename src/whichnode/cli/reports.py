@@ -5,21 +5,28 @@ from typing import Annotated, Any
 
 import typer
 
-from whichnode.cli.common import Folder, Output, note, some, tally
+from whichnode.assess.searching import RECALL
+from whichnode.cli.common import Find, Folder, Output, note, some, tally
+from whichnode.cli.finding import finding_lines
 from whichnode.cli.trust import status_lines
 from whichnode.io.table import counted
 from whichnode.project import Event, Project
 
 
 def status(
-    folder: Folder, as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False
+    folder: Folder,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+    find: Find = None,
+    recall: Annotated[
+        float, typer.Option(metavar="SHARE", help="The share of a class that is to be found.")
+    ] = RECALL,
 ) -> None:
     """Show progress, accuracy and whether to stop."""
-    facts = Project(folder).status()
+    facts = Project(folder).status(find=find, recall=recall)
     if as_json:
         print(json.dumps(facts, indent=2))
         return
-    for name, text in (_progress(facts) | status_lines(facts)).items():
+    for name, text in (_progress(facts) | status_lines(facts) | finding_lines(facts)).items():
         if text:
             print(f"{name:<10} {text}")
 
@@ -30,15 +37,34 @@ def predict(
     probabilities: Annotated[
         bool, typer.Option("--probabilities", help="Add a column for each class.")
     ] = False,
+    rank: Annotated[
+        str | None,
+        typer.Option(
+            "--rank",
+            "--find",
+            metavar="CLASS",
+            help="List the unlabelled nodes, its likeliest members first.",
+        ),
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option("-n", "--top", min=0, metavar="N", help="End that list after N nodes.")
+    ] = None,
+    precision: Annotated[
+        float | None, typer.Option(metavar="SHARE", help="End it where this share are members.")
+    ] = None,
 ) -> None:
-    """Write every node's label, confidence and source."""
-    prediction = Project(folder).write_predictions(output, probabilities=probabilities)
+    """Write every node's label, confidence and source, or a ranked list for one class."""
+    if rank is None and (top, precision) != (None, None):
+        raise typer.BadParameter("--top and --precision cut a ranked list. Name its class with --rank.")
+    project = Project(folder)
+    nodes = None if rank is None else project.ranking(rank, top, precision=precision)
+    prediction = project.write_predictions(output, probabilities=probabilities, nodes=nodes)
     if prediction.warning:
         note(f"Warning: {prediction.warning}")
     if output:
         meanings = {"human": "answered", "model": "predicted", "none": "guessed with nothing to go on"}
         counts = {meaning: int((prediction.sources == source).sum()) for source, meaning in meanings.items()}
-        note(f"Wrote {counted(len(prediction.ids), 'node')} to {output}: {tally(counts)}.")
+        note(f"Wrote {counted(len(prediction.ids), 'node')} to {output}: {tally(counts) or 'none'}.")
 
 
 def export(

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
-from whichnode.cli.common import Folder, Output, note
+from whichnode.cli.common import NEXT_LINE, Folder, Output, note
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.exchange import sheet_rows
@@ -65,7 +65,7 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
         notes[0] += " `whichnode audit` draws one."
     return {
-        "Error" if regression else "Accuracy": f"\n{'':11}".join(notes),
+        "Error" if regression else "Accuracy": NEXT_LINE.join(notes),
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
         and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",

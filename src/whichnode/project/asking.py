@@ -1,4 +1,4 @@
-"""Handing out the strategy's batches, each reserved for one person."""
+"""Handing out batches of picks or finds, each reserved for one person."""
 
 import time
 from itertools import count
@@ -8,6 +8,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.project.ledger import Ledger, guesses
 from whichnode.project.log import Event
+from whichnode.project.spelling import sought_class
 from whichnode.project.state import State
 
 HOURS = 24.0
@@ -24,7 +25,7 @@ def reservations(state: State, graph: Graph) -> list[Event]:
     return [ask for out in (state.reserved, state.auditing) for ask in live(out, graph).values()]
 
 
-def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool) -> list[str]:
+def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool, find: object = None) -> list[str]:
     check_request(n, hours)
     with ledger.choosing:
         for attempt in count(1):
@@ -32,12 +33,14 @@ def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool) -> list[str]
                 learner, version = ledger.learner(state), state.settings["graph"]
                 out = live(state.reserved, learner.graph)
                 mine = [node for node, ask in out.items() if ask.who == who]
-                untouched = len(mine) == n and mine == state.batches.get(who)
-            kept = mine[:n] if keep or untouched else []
+                sought = sought_class(state, find)
+                fitting = [node for node in mine if state.sought(out[node]) == sought]
+                untouched = len(mine) == n and fitting == state.batches.get(who)
+            kept = fitting[:n] if keep or untouched else []
             if kept == mine and len(kept) == n and lasting([out[node] for node in kept], hours):
                 return kept
             others = {node for node, ask in out.items() if ask.who != who}
-            batch = kept + learner.ask(n - len(kept), pending=[*others, *kept])
+            batch = kept + learner.ask(n - len(kept), pending=[*others, *kept], find=sought)
             guess = guesses(learner, batch)
             with ledger.writing() as (state, events):
                 taken = {node for node, ask in live(state.reserved, learner.graph).items() if ask.who != who}
@@ -49,8 +52,9 @@ def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool) -> list[str]
                     continue
                 until = time.time() + 3600 * hours
                 events += [Event("release", who)] if mine or who in state.batches else []
+                reason = "strategy" if sought is None else "find"
                 events += [
-                    Event("ask", who, node, reason="strategy", expires=until, **guess[node]) for node in batch
+                    Event("ask", who, node, sought, reason, expires=until, **guess[node]) for node in batch
                 ]
             return batch
     raise AssertionError("unreachable")

@@ -8,28 +8,32 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.assess.audit import FEWEST
+from whichnode.assess.searching import scored_sample
 from whichnode.graph import Graph
+from whichnode.learner import Learner
 from whichnode.project.asking import check_request, lasting, live
 from whichnode.project.candidates import allowed
 from whichnode.project.folder import open_graph
 from whichnode.project.ledger import Ledger, guesses
 from whichnode.project.log import Event, StorageError
-from whichnode.project.state import State
+from whichnode.project.spelling import sought_class
+from whichnode.project.state import Audit, State
 from whichnode.strategies import Pool
 
 AUDIT_STREAM = 0xA0D17  # keeps the audit's random numbers apart from the strategy's
 
 
-def audit(ledger: Ledger, n: int, who: str, hours: float) -> list[str]:
+def audit(ledger: Ledger, n: int, who: str, hours: float, find: object = None) -> list[str]:
     check_request(n, hours)
     with ledger.choosing:
         while True:
             with ledger.reading() as state:
                 learner, basis = ledger.learner(state), (state.revision, len(state.drawn))
                 earlier = waiting(state, learner.graph, who)[:n]
-                pool = population(state, learner.graph)
+                pool, sought = population(state, learner.graph), sought_class(state, find)
                 rng = np.random.default_rng([learner.seed, len(state.audits), AUDIT_STREAM])
-            drawn = learner.graph.ids.at(pool.sample(n - len(earlier), rng))
+            details = _draws(learner, pool, n - len(earlier), sought, rng)
+            drawn = list(details)
             guess = guesses(learner, drawn)
             with ledger.writing() as (state, events):
                 if (state.revision, len(state.drawn)) != basis:
@@ -37,8 +41,13 @@ def audit(ledger: Ledger, n: int, who: str, hours: float) -> list[str]:
                 if waiting(state, learner.graph, who)[:n] != earlier:
                     continue
                 if drawn:
-                    events.append(Event("audit", who, detail=json.dumps({"population": len(pool)})))
-                    events += [Event("draw", who, node, reason="audit", **guess[node]) for node in drawn]
+                    events.append(
+                        Event("audit", who, None, sought, detail=json.dumps({"population": len(pool)}))
+                    )
+                    events += [
+                        Event("draw", who, node, reason="audit", detail=details[node], **guess[node])
+                        for node in drawn
+                    ]
                 held, until = live(state.auditing, learner.graph), time.time() + 3600 * hours
                 events += [
                     Event("ask", who, node, reason="audit", expires=until)
@@ -46,6 +55,16 @@ def audit(ledger: Ledger, n: int, who: str, hours: float) -> list[str]:
                     if node not in held or not lasting([held[node]], hours)
                 ]
             return earlier + drawn
+
+
+def _draws(
+    learner: Learner, pool: Pool, n: int, sought: str | None, rng: np.random.Generator
+) -> dict[str, str | None]:
+    """{node: the `detail` of its draw}."""
+    if sought is None:
+        return dict.fromkeys(learner.graph.ids.at(pool.sample(n, rng)))
+    drawn = scored_sample(learner, pool, n, sought, rng)
+    return {node: json.dumps({"chance": chance}) for node, chance in drawn.items()}
 
 
 def population(state: State, graph: Graph) -> Pool:
@@ -79,10 +98,25 @@ def waiting(state: State, graph: Graph, who: str) -> list[str]:
 
 
 def audited(state: State, graph: Graph) -> list[str]:
-    """The drawn nodes that someone has answered. An imported label may be a guess, and does not count."""
+    """The answered nodes of the uniform audits."""
+    return [node for audit in state.audits if audit.sought is None for node in _answered(state, graph, audit)]
+
+
+def scored(state: State, graph: Graph) -> dict[str, float]:
+    """{answered node: its chance}, of the audits that drew by score from today's candidates."""
+    found = {}
+    for audit in state.audits:
+        if audit.sought is not None and (audit.graph, audit.limit) == (state.settings["graph"], state.limit):
+            chances = audit.chances
+            found |= {node: chances[node] for node in _answered(state, graph, audit)}
+    return found
+
+
+def _answered(state: State, graph: Graph, audit: Audit) -> list[str]:
+    """An imported label may be a guess, and does not count."""
     return [
         node
-        for node in state.drawn
+        for node in audit.nodes
         if any(vote.reason != "imported" for vote in state.votes.get(node, {}).values()) and node in graph.ids
     ]
 

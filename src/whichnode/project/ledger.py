@@ -96,7 +96,8 @@ def learner_for(graph: Graph, state: State) -> Learner:
     picked = [
         node for node in answers if any(vote.reason == "strategy" for vote in state.votes[node].values())
     ]
-    learner.tell(answers, picked=picked)
+    sought = {node: name for node, name in state.finds().items() if node in answers}
+    learner.tell(answers, picked=picked, sought=sought)
     ties = [node for node, label in labels.items() if label is None]
     learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
     return learner

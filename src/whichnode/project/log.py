@@ -40,8 +40,8 @@ class Event(NamedTuple):
     """One row of the log; docs/project.md lists the kinds and the fields that each uses.
 
     Attributes:
-        label: A number, or a class under the name that it had at the time.
-        reason: Why the node was asked: "strategy", "audit", "imported" or "volunteered".
+        label: A number, or a class under the name that it had at the time. In a question, the one sought.
+        reason: Why the node was asked: "strategy", "find", "audit", "imported" or "volunteered".
         predicted: The model's guess before the answer, with its `confidence` (its spread, in regression).
         expires: When a reservation ends, in seconds since 1970.
         target: The id of the event that this one undoes.

@@ -7,6 +7,7 @@ from typing import Any, Self
 
 from whichnode.arrays import Array
 from whichnode.assess import Assessment
+from whichnode.assess.searching import RECALL
 from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.io.sheets import write_sheet
@@ -18,6 +19,7 @@ from whichnode.project import (
     auditing,
     building,
     exchange,
+    finding,
     revising,
     schemas,
     status,
@@ -123,18 +125,30 @@ class Project:
         return updating.update_from_files(self._ledger, sources | reading, force, self._ledger.person(who))
 
     def ask(
-        self, n: int = 10, *, who: str | None = None, hours: float = asking.HOURS, keep: bool = False
+        self,
+        n: int = 10,
+        *,
+        who: str | None = None,
+        hours: float = asking.HOURS,
+        keep: bool = False,
+        find: Any = None,
     ) -> list[str]:
         """The next `n` nodes, reserved for this person, or fewer if the pool runs out.
 
         Asking again gives the same batch. Once the person has answered, a new batch replaces what is left
         of the old one; with `keep`, what is left comes first and is only topped up to `n`.
+        With `find`, they are the nodes likeliest to be of that class.
         """
-        return asking.ask(self._ledger, n, self._ledger.person(who), hours, keep)
+        return asking.ask(self._ledger, n, self._ledger.person(who), hours, keep, find)
 
-    def audit(self, n: int = 40, *, who: str | None = None, hours: float = asking.HOURS) -> list[str]:
-        """`n` nodes of a uniform random sample: those drawn before and still open, then new draws."""
-        return auditing.audit(self._ledger, n, self._ledger.person(who), hours)
+    def audit(
+        self, n: int = 40, *, who: str | None = None, hours: float = asking.HOURS, find: Any = None
+    ) -> list[str]:
+        """`n` nodes of a random sample: those drawn before and still open, then new draws.
+
+        These are uniform or, with `find`, favour the likely members of that class.
+        """
+        return auditing.audit(self._ledger, n, self._ledger.person(who), hours, find)
 
     def hands(self, audit_share: float = AUDIT_SHARE) -> Hands:
         """Small batches that are topped up as people answer, with this share of audit nodes."""
@@ -254,6 +268,13 @@ class Project:
             learner = self._ledger.learner(state)
         return learner.predict(None if nodes is None else _texts(nodes))
 
+    def ranking(self, name: Any, n: int | None = None, *, precision: float | None = None) -> list[str]:
+        """The unlabelled candidates, from the likeliest member of a class down.
+
+        The list ends after `n`, or where the audits put its share of members at `precision`.
+        """
+        return finding.ranking(self._ledger, name, n, precision)
+
     def search(self, query: str) -> Array:
         """The positions in the graph of the nodes whose id and text hold every word of the query."""
         return search(self.graph, query)
@@ -262,8 +283,10 @@ class Project:
         """Write a sheet to fill in, or Label Studio tasks if `path` ends in .json. Returns any notices."""
         return exchange.write_batch(self._ledger, _texts(nodes), path)
 
-    def write_predictions(self, path: Location | None = None, *, probabilities: bool = False) -> Prediction:
-        prediction = self.predict()
+    def write_predictions(
+        self, path: Location | None = None, *, probabilities: bool = False, nodes: Iterable[Id] | None = None
+    ) -> Prediction:
+        prediction = self.predict(nodes)
         with room_for(self._ledger, path) as notices:
             write_predictions(prediction, path, probabilities)
         for notice in notices:
@@ -394,7 +417,7 @@ class Project:
             ]
 
     def audited(self) -> list[str]:
-        """The drawn nodes whose answers measure the model."""
+        """The uniformly drawn nodes whose answers measure the accuracy."""
         with self._ledger.reading() as state:
             return auditing.audited(state, self._ledger.graph(state))
 
@@ -408,9 +431,12 @@ class Project:
         with self._ledger.reading() as state:
             return auditing.population(State(state.events[: audit.id - 1]), self._ledger.graph(state)).nodes
 
-    def status(self) -> dict[str, Any]:
-        """Where the project stands, as plain values; docs/commands.md lists them."""
-        return status.status(self._ledger)
+    def status(self, *, find: Any = None, recall: float = RECALL) -> dict[str, Any]:
+        """Where the project stands, as plain values; docs/commands.md lists them.
+
+        `recall` is the share to find, of the class `find` and of each that has been sought.
+        """
+        return status.status(self._ledger, find, recall)
 
     def assess(self) -> Assessment:
         """How far to trust the project as it is now."""

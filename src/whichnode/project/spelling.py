@@ -13,6 +13,7 @@ from whichnode.project.actions import Stale
 from whichnode.project.classes import key, lookalike
 from whichnode.project.ledger import MAX_NAME, checked_name
 from whichnode.project.state import State
+from whichnode.tasks.base import check_class
 
 
 class ClassId(NamedTuple):
@@ -67,6 +68,18 @@ class Speller:
         ]
         saved = [f"Saved {', '.join(bent[:5])}{' and more' * (len(bent) > 5)}."] if bent else []
         return saved + lookalike_warnings(self._state, self.new_classes)
+
+
+def sought_class(state: State, find: object) -> str | None:
+    """Today's name of the class that someone wants to find, if they want one."""
+    if find is None:
+        return None
+    classes = state.classes
+    if isinstance(find, ClassId) and classes.exists(find.id):
+        return classes.name(find.id)
+    name = classes.today(classes.spelling(str(find).strip()))
+    check_class(state.task, name, classes.names)
+    return name
 
 
 def check_room(state: State, fresh: Collection[str]) -> None:

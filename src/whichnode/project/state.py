@@ -30,13 +30,14 @@ class Answer(NamedTuple):
 
 @dataclass
 class Audit:
-    """One uniform draw, without replacement, from the nodes that were neither answered nor drawn before.
+    """One random draw, without replacement, from the nodes that were neither answered nor drawn before.
 
     Attributes:
         id: Its event. `Project.learner(before=id)` knows just the answers that came before the draw.
         population: How many nodes it was drawn from; `Project.population` lists them.
         graph: The version of the graph at the time, and `limit` the event that limited the questions then.
         draws: The nodes in the order drawn, each with the prediction and confidence of that moment.
+        sought: The class whose likely members it favoured, under its name then; None for a uniform draw.
     """
 
     id: int
@@ -45,10 +46,16 @@ class Audit:
     graph: str
     limit: Event | None
     draws: list[Event] = field(default_factory=list)
+    sought: str | None = None
 
     @property
     def nodes(self) -> list[str]:
         return [str(draw.node) for draw in self.draws]
+
+    @property
+    def chances(self) -> dict[str, float]:
+        """For each of its nodes, the chance that any one of its draws had of falling on it."""
+        return {str(draw.node): draw.details.get("chance", 1 / self.population) for draw in self.draws}
 
 
 class State:
@@ -57,7 +64,7 @@ class State:
     Attributes:
         said: {node: every remark on it and every undo of one}, whether or not they stand.
         votes, skips: {node: {person: their standing event}}.
-        asked, drawn: The last time that the strategy chose each node, and its draw by an audit.
+        asked, drawn: The last time that each node was picked or found, and its draw by an audit.
         reserved, auditing: The open nodes that the strategy and the audits have handed out.
         batches: Each person's last batch, until they do anything else.
         graphs: {version: the event that brought it}.
@@ -127,6 +134,18 @@ class State:
 
     def guess(self, event: Event) -> Any:
         return self.meaning(event.predicted, event.id)
+
+    def sought(self, ask: Event) -> str | None:
+        """The class that a node was asked about to find, under today's name."""
+        return ask.label and self.classes.today(ask.label, ask.id)
+
+    def finds(self) -> dict[str, str]:
+        """{node: the class sought}, since the graph or the limit last changed. Older ones say little."""
+        changes = [*self.graphs.values(), *self._limits]
+        since = max(event.id for event in changes if event.id not in self.undone)
+        return {
+            node: name for node, ask in self.asked.items() if ask.id > since and (name := self.sought(ask))
+        }
 
     def answers(self, node: str) -> list[Answer]:
         return [
@@ -244,9 +263,8 @@ class State:
             self.reserved = {node: ask for node, ask in self.reserved.items() if ask.who != event.who}
             self.batches.pop(event.who, None)
         elif event.kind == "audit":
-            self.audits.append(
-                Audit(event.id, event.at, event.details["population"], self.settings["graph"], self.limit)
-            )
+            frame = event.details["population"], self.settings["graph"], self.limit
+            self.audits.append(Audit(event.id, event.at, *frame, sought=event.label))
         elif event.kind == "draw":
             self.audits[-1].draws.append(event)
             self.drawn[node] = event

@@ -7,7 +7,7 @@ from typing import Any
 from whichnode.assess import Assessment
 from whichnode.graph import Graph
 from whichnode.io.table import counted
-from whichnode.project import asking, auditing, trust
+from whichnode.project import asking, auditing, finding, trust
 from whichnode.project.candidates import allowed
 from whichnode.project.ledger import METHOD, Ledger
 from whichnode.project.state import State
@@ -15,11 +15,12 @@ from whichnode.project.state import State
 DOUBTFUL = 0.5  # the chance of a slip from which an answer is counted as suspect
 
 
-def status(ledger: Ledger) -> dict[str, Any]:
+def status(ledger: Ledger, find: object, recall: float) -> dict[str, Any]:
     with ledger.reading() as state:
         graph, found = ledger.graph(state), trust.assessment(ledger, state)
         facts, outside, unanswerable = _progress(state, graph), _outside(state, graph), _unanswerable(state)
-    facts |= _trust(found)  # the fits, which are slow, hold no lock
+        curves = finding.curves(state, graph, find)
+    facts |= _trust(found) | finding.status(found, curves, recall)  # the fits, which are slow, hold no lock
     facts["left_out"] += outside
     if facts["baseline"]:
         limited = (
@@ -62,10 +63,7 @@ def _trust(found: Assessment) -> dict[str, Any]:
     figures = {"accuracy": found.accuracy, "error": found.error}
     baseline, measure = found.baseline, found.learner.task.measure
     return {
-        **{
-            name: figure and {"estimate": figure.estimate, "low": figure.low, "high": figure.high}
-            for name, figure in figures.items()
-        },
+        **{name: figure and figure.interval for name, figure in figures.items()},
         "baseline": baseline
         and {"label": baseline.label, measure: baseline.estimate, "beaten": baseline.beaten},
         "audited": found.audited,

@@ -25,7 +25,8 @@ def assessment(ledger: Ledger, state: State) -> Assessment:
         learner = ledger.learner(state)
         confirmed = [node for node in state.confirmations() if node in learner.graph.ids]
         audited, chances = auditing.audited(state, learner.graph), auditing.chances(ledger, state)
-        return Assessment(learner, audited, chances=chances, confirmed=confirmed)
+        scored = auditing.scored(state, learner.graph)
+        return Assessment(learner, audited, chances=chances, scored=scored, confirmed=confirmed)
 
     return ledger.derived("assessment", state, make)
 
@@ -33,8 +34,14 @@ def assessment(ledger: Ledger, state: State) -> Assessment:
 def explanations(ledger: Ledger, nodes: list[str], n: int) -> list[dict[str, Any]]:
     with ledger.reading() as state:
         found, hidden = assessment(ledger, state), set(nodes) & state.drawn.keys()
+        sought = {node: state.sought(state.reserved[node]) for node in nodes if node in state.reserved}
     guess = found.learner.predict(nodes)  # one fit serves all, whoever answers meanwhile
     trust = ("confidence", guess.confidence) if guess.spread is None else ("spread", guess.spread)
+
+    def why(node: str) -> str:
+        if name := sought.get(node):
+            return f"It was chosen in the search for {name!r}."
+        return found.why_asked(node).reason
 
     def explanation(node: str, label: Any, source: str, sureness: float) -> dict[str, Any]:
         if node in hidden:
@@ -42,7 +49,7 @@ def explanations(ledger: Ledger, nodes: list[str], n: int) -> list[dict[str, Any
             return {"audit": True, "why": reason, "prediction": None, "influences": []}
         return {
             "audit": False,
-            "why": None if source == "human" else found.why_asked(node).reason,
+            "why": None if source == "human" else why(node),
             "prediction": None if label is None else {"label": label, "source": source, trust[0]: sureness},
             "influences": [asdict(influence) for influence in found.why_predicted(node, n)],
         }

@@ -71,8 +71,8 @@ def restore(
             events += _restoring(state, node, who)
             if hours:
                 asked = state.question(node)
-                reason = asked.reason if asked else "volunteered"
-                events.append(Event("ask", who, node, reason=reason, expires=time.time() + 3600 * hours))
+                why = (state.sought(asked), asked.reason) if asked else (None, "volunteered")
+                events.append(Event("ask", who, node, *why, expires=time.time() + 3600 * hours))
     return restored
 
 

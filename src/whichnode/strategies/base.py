@@ -1,7 +1,7 @@
 """What a strategy is given, and what it must give back."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Protocol, runtime_checkable
 
@@ -46,6 +46,15 @@ class Pool:
         """All of them, in graph order."""
         return self._at(np.arange(len(self)))
 
+    @property
+    def mask(self) -> Array:
+        """Whether each node of the graph is among them."""
+        mask = np.full(self.n_nodes, self.candidates is None)
+        if self.candidates is not None:
+            mask[self.candidates] = True
+        mask[self.closed] = False
+        return mask
+
     def sample(self, size: int, rng: np.random.Generator) -> Array:
         """Up to `size` of them in random order, in time that does not grow with the graph."""
         return self._at(rng.choice(len(self), min(size, len(self)), replace=False))
@@ -89,6 +98,11 @@ class Round:
     def taken(self) -> Array:
         """The labelled nodes, then the pending ones."""
         return np.concatenate([self.labels.nodes, self.pending])
+
+    def after(self, batch: Array) -> "Round":
+        """The round in which these nodes are pending too."""
+        pool = replace(self.pool, closed=np.sort(np.concatenate([self.pool.closed, batch])))
+        return replace(self, pool=pool, pending=np.concatenate([self.pending, batch]))
 
 
 @runtime_checkable

@@ -1,7 +1,5 @@
 """The default: the largest expected change of the predictions, counted where a prediction could flip."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from whichnode.arrays import Array
@@ -31,8 +29,7 @@ class DoctorPlus:
             else:
                 batch = round.pool.sample(left, round.rng)
             picks = np.concatenate([picks, batch])
-            pool = replace(round.pool, closed=np.sort(np.concatenate([round.pool.closed, batch])))
-            round = replace(round, pool=pool, pending=np.concatenate([round.pending, batch]))
+            round = round.after(batch)
         return picks
 
 

@@ -7,6 +7,7 @@ from typing import Any, NamedTuple, Protocol
 import numpy as np
 
 from whichnode.arrays import Array
+from whichnode.errors import InputError
 from whichnode.tasks.order import fixed_order
 
 
@@ -68,6 +69,12 @@ class Task(Protocol):
 
     def decoded(self, value: Any, classes: Sequence[Any]) -> Any: ...
 
+    def memberships(self, values: Array, n_classes: int) -> Array:
+        """One row a value and one column a class: 1 if it has the class, 0 if not, −1 if that is unknown."""
+
+    def chosen(self, probabilities: Array) -> Array:
+        """Whether each row's predicted label has each class."""
+
     def outputs(self, fit: Callable[[], Any], labels: "Labels", nodes: Array) -> Array:
         """What a trained model says of the nodes, one row each. `fit` trains it, if that is needed."""
 
@@ -76,6 +83,17 @@ class Task(Protocol):
 
     def scores(self, guesses: Guesses, truth: Array) -> dict[str, float]:
         """How good the guesses are, by name."""
+
+
+def check_class(task: Task, name: Any, classes: list[Any]) -> None:
+    if not task.has_classes:
+        raise InputError(f"There is no class {name!r}: in {task.name} the answers are numbers.")
+    if name not in classes:
+        known = ", ".join(map(repr, classes[:20])) + ", …" * (len(classes) > 20)
+        raise InputError(
+            f"There is no class {name!r}. The classes are: {known or 'none'}. "
+            "A class that has no answer yet must be declared first."
+        )
 
 
 def classes_in(task: Task, labels: Iterable[Any]) -> list[Any]:
@@ -96,6 +114,7 @@ class Labels:
         picked: Whether the strategy chose each node itself; None for none of them.
         turns: Numbers that rise with the time of each answer, and are 0 for a bulk import; None for all 0.
         task: The task's name.
+        found: Whether each node was chosen as a likely member of some class; None for none of them.
     """
 
     nodes: Array
@@ -105,6 +124,7 @@ class Labels:
     weights: Array | None = None
     picked: Array | None = None
     turns: Array | None = None
+    found: Array | None = None
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -120,6 +140,11 @@ class Labels:
         return np.zeros(len(self), bool) if self.picked is None else self.picked
 
     @property
+    def finds(self) -> Array:
+        """`found`, or all false."""
+        return np.zeros(len(self), bool) if self.found is None else self.found
+
+    @property
     def history(self) -> Array:
-        """The answers' numbers in an order in which only the picks' places carry meaning."""
-        return fixed_order(self.nodes, self.picks)
+        """The answers' numbers in an order in which only the places of picks and finds carry meaning."""
+        return fixed_order(self.nodes, self.picks | self.finds)

@@ -45,6 +45,12 @@ class Classification:
     def decoded(self, value: Any, classes: Sequence[Any]) -> Any:
         return classes[value]
 
+    def memberships(self, values: Array, n_classes: int) -> Array:
+        return np.asarray(values[:, None] == np.arange(n_classes), np.int8)
+
+    def chosen(self, probabilities: Array) -> Array:
+        return np.asarray(self.memberships(probabilities.argmax(axis=1), probabilities.shape[1]), bool)
+
     def outputs(self, fit: Callable[[], Any], labels: Labels, nodes: Array) -> Array:
         """A probability for each class seen; one column of ones until there are two."""
         probabilities = np.ones((len(nodes), max(labels.n_classes, 1)), np.float32)

@@ -49,6 +49,12 @@ class Regression:
     def decoded(self, value: Any, classes: Sequence[Any]) -> Any:
         return float(value)
 
+    def memberships(self, values: Array, n_classes: int) -> Array:
+        return np.empty((len(values), 0), np.int8)
+
+    def chosen(self, probabilities: Array) -> Array:
+        return np.empty((len(probabilities), 0), bool)
+
     def outputs(self, fit: Callable[[], Any], labels: Labels, nodes: Array) -> Array:
         """Two columns: the value and its spread."""
         return np.column_stack(fit().moments(nodes))

@@ -12,6 +12,7 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.background import BackgroundTask
 
+from whichnode.assess.searching import RECALL
 from whichnode.errors import InputError
 from whichnode.project import ClassId, Project, Repeated, Stale
 from whichnode.project.hands import HOURS
@@ -19,7 +20,7 @@ from whichnode.project.predictions import write_predictions
 from whichnode.tasks import task_named
 from whichnode.web.atlas import atlas
 from whichnode.web.cards import Cards
-from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Person, Renaming, Undo
+from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Renaming, Seeking, Undo
 from whichnode.web.review import review_lists
 
 Json = dict[str, Any]
@@ -64,9 +65,9 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
         }
 
     @api.post("/hand")
-    def hand(person: Person) -> Json:
+    def hand(person: Seeking) -> Json:
         """Reserve up to five nodes for this person, and describe them. Audit nodes have no prediction."""
-        nodes = hands.of(person.who)
+        nodes = hands.of(person.who, person.sought)
         return {"cards": Cards(project, picture).cards(nodes), "project": describe()}
 
     @api.post("/answer")
@@ -126,7 +127,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     @api.post("/audit")
     def audit(request: AuditRequest) -> Json:
         """Draw audit nodes until this person holds `n`. The first are described; all come in hands."""
-        nodes = hands.audit(request.who, request.n)
+        nodes = hands.audit(request.who, request.n, request.sought)
         cards = Cards(project, picture).cards(nodes[:LISTED])
         return {"held": len(nodes), "cards": cards, "project": describe()}
 
@@ -146,9 +147,9 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
         }
 
     @api.get("/status")
-    def status() -> Json:
+    def status(find: str | None = None, recall: float = RECALL) -> Json:
         """The same as `whichnode status --json`."""
-        return project.status()
+        return project.status(find=find, recall=recall)
 
     @api.get("/map")
     def sample_map() -> Json:

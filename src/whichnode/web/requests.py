@@ -54,5 +54,13 @@ class Merge(Change):
     into: int
 
 
-class AuditRequest(Person):
+class Seeking(Person):
+    find: str | int | None = Field(None, description="A class to find, by its name or its `id`.")
+
+    @property
+    def sought(self) -> Any:
+        return ClassId(self.find) if isinstance(self.find, int) else self.find
+
+
+class AuditRequest(Seeking):
     n: int = Field(ge=1, le=1000)

@@ -77,6 +77,10 @@ class BayesFit(ABC):
         rows *= self._scales
         return rows
 
+    def everywhere(self, coefficients: Array) -> Array:
+        """`rows` of all nodes, times one column of coefficients."""
+        return self._basis.times((coefficients * self._scales).astype(np.float32))
+
     def scores(self, nodes: Array) -> Array:
         """The posterior mean, plus the residuals of the answers nearby, `blended`."""
         scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)

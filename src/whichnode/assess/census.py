@@ -1,0 +1,153 @@
+"""For each class: how many members are left among the unlabelled nodes, and how well they are predicted."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.assess.audit import FEWEST, LEVEL, AuditSample, Estimate
+from whichnode.assess.ranks import Evidence, members_by_depth
+from whichnode.assess.snapshot import Snapshot
+from whichnode.errors import InputError
+from whichnode.learner import Learner
+from whichnode.models.bayes.members import Members
+
+VAGUE = 0.5  # an interval for a share that is wider than this tells next to nothing
+
+
+@dataclass(frozen=True)
+class Tally:
+    """One class. A figure is None without an audit, or if it would be a share of no nodes.
+
+    Attributes:
+        found: The answers that have the class.
+        left: Its members among the unlabelled nodes.
+        share_found: found / (found + left), which is the recall of the search.
+        precision: Of the unlabelled nodes that are predicted to be members, the share that are.
+        recall: Of the members that are left, the share that are predicted to be.
+        note: Why there are no figures, or why some say little.
+    """
+
+    found: int
+    left: Estimate | None = None
+    share_found: Estimate | None = None
+    precision: Estimate | None = None
+    recall: Estimate | None = None
+    note: str | None = None
+
+
+class _Ranked(NamedTuple):
+    """Nodes × classes."""
+
+    scores: Array
+    predicted: Array
+
+
+class Census:
+    """`scored` is {position: its chance at each draw}, for the audits that drew by score."""
+
+    def __init__(self, snapshot: Snapshot, uniform: AuditSample, scored: Mapping[int, float]) -> None:
+        self._snapshot, self._audit = snapshot, uniform.joined(snapshot, scored)
+        self._tallies: dict[Any, Tally] = {}
+
+    @property
+    def audited(self) -> int:
+        """The audit answers of both kinds that the figures rest on."""
+        return len(self._audit)
+
+    def tally(self, name: Any) -> Tally:
+        if name not in self._tallies:
+            self._tallies[name] = self._tally(name)
+        return self._tallies[name]
+
+    def cut(self, name: Any, precision: float) -> tuple[int, Estimate | None]:
+        """How many nodes of `Learner.ranking` can be taken at this precision, and its interval there."""
+        if not 0 < precision <= 1:
+            raise InputError(f"A precision lies above 0 and at most at 1, as 0.9 does, not at {precision:g}.")
+        if lack := self._lack(name):
+            raise InputError(f"The list cannot be cut at a precision. {lack}")
+        depths, members = members_by_depth(self._evidence(name, predicted_first=False))
+        counts = np.unique(np.geomspace(1, depths[-1], 500).round().astype(int))
+        shares = np.array([np.interp(counts, [0, *depths], [0, *draw]) for draw in members]) / counts
+        if not len(enough := np.flatnonzero(np.median(shares, axis=0) >= precision)):
+            return 0, None
+        return int(counts[enough[-1]]), self._estimate(shares[:, enough[-1]])
+
+    def _tally(self, name: Any) -> Tally:
+        lack, snapshot = self._lack(name), self._snapshot
+        found = int(snapshot.counts[snapshot.classes.index(name)]) if name in snapshot.classes else 0
+        if lack:
+            return Tally(found, note=lack)
+        evidence = self._evidence(name, predicted_first=True)
+        depths, members = members_by_depth(evidence)
+        left, precision, recall = members[:, -1], None, None
+        if evidence.predicted:
+            right = members[:, np.searchsorted(depths, evidence.predicted)]
+            refuted = not evidence.members[evidence.ranks < evidence.predicted].all()
+            precision = self._estimate(right / evidence.predicted, up_to_all=not refuted)
+            recall = self._estimate(right[left > 0] / left[left > 0]) if left.any() else None
+        shares = {"the share found": self._estimate(found / (found + left))}
+        vague = [
+            title
+            for title, share in (shares | {"precision": precision, "recall": recall}).items()
+            if share and share.high - share.low > VAGUE
+        ]
+        note = f"The audit is too small to tell {' or '.join(vague)}." if vague else None
+        return Tally(found, self._estimate(left), shares["the share found"], precision, recall, note)
+
+    def _lack(self, name: Any) -> str | None:
+        snapshot = self._snapshot
+        number = snapshot.learner.class_number(name)
+        if not len(snapshot.pool):
+            return "No node is left to predict."
+        if number is None:
+            return "No answer has this class yet."
+        if snapshot.all_alike:
+            return "All answers so far are the same."
+        if (judged := int((self._belonging[:, number] >= 0).sum())) < FEWEST:
+            return f"It takes {FEWEST} audit answers to tell, and there are {judged}."
+        return None
+
+    def _evidence(self, name: Any, predicted_first: bool) -> Evidence:
+        number, size = self._snapshot.classes.index(name), len(self._snapshot.pool)
+        sample, audit = (
+            # Scores lie far closer together than this, so the predicted nodes lead.
+            each.scores[:, number] + 1e3 * predicted_first * each.predicted[:, number].astype(float)
+            for each in (self._sample, self._held_out)
+        )
+        ahead = len(sample) - np.searchsorted(np.sort(sample), audit, side="right")
+        finds, belonging = np.array(self._snapshot.learner.hits(name), bool), self._belonging[:, number]
+        # An audit node that beats all that are left is of the kind that the finds have taken out.
+        kept = (belonging >= 0) & ((ahead > 0) | (len(finds) == 0))
+        predicted = predicted_first * round(float(self._sample.predicted[:, number].mean()) * size)
+        ranks = ahead[kept] * size // len(sample)
+        return Evidence(size, predicted, ranks, belonging[kept] == 1, self._audit.weights[kept], finds)
+
+    @cached_property
+    def _belonging(self) -> Array:
+        labels = self._snapshot.labels
+        return self._snapshot.task.memberships(labels.values[self._audit.numbers], labels.n_classes)
+
+    @cached_property
+    def _sample(self) -> _Ranked:
+        return self._ranked(self._snapshot.learner, self._snapshot.sample())
+
+    @cached_property
+    def _held_out(self) -> _Ranked:
+        folds = [self._ranked(learner, nodes) for learner, nodes in self._audit.folds(self._snapshot)]
+        return _Ranked(*map(np.vstack, zip(*folds, strict=True)))
+
+    def _ranked(self, learner: Learner, nodes: Array) -> _Ranked:
+        snapshot = self._snapshot
+        scores = Members(snapshot.graph, learner.default_fit()).scores(nodes)
+        predicted = snapshot.task.chosen(snapshot.odds(learner, nodes))
+        return _Ranked(snapshot.by_class(learner, scores), predicted)
+
+    def _estimate(self, draws: Array, up_to_all: bool = False) -> Estimate:
+        """An audit without a miss cannot rule out that there is none."""
+        levels = (1 - LEVEL) / 2, 0.5, (1 + LEVEL) / 2
+        low, middle, high = np.quantile(draws, levels, method="inverted_cdf").tolist()
+        return Estimate(middle, low, 1.0 if up_to_all else high, self.audited)

@@ -1,0 +1,79 @@
+"""How much each node looks like a member of each class, for ranking the nodes by one of them."""
+
+import numpy as np
+from scipy.linalg import cho_factor, cho_solve
+
+from whichnode.arrays import Array, row_blocks, sample_of
+from whichnode.graph import Graph
+from whichnode.models.bayes.fit import BayesFit
+from whichnode.threads import one_blas_thread
+
+NOISE = 2.0  # times the fit's: answers that were chosen for being alike say less than as many others
+PRESUMED, PRESUMED_WEIGHT = 300, 0.3  # random nodes that count a little as members of no class
+SHORTLIST = 2_000  # nodes that are scored in full, of the best by a rough score and again of members' neighbours
+
+
+class Members:
+    """The fit's scores, moved to those of a regression on 1 for a member and 0 for any other node.
+
+    Finding answers few nodes outside the class, so the fit alone would take what is unlike them for a member.
+    """
+
+    @one_blas_thread()
+    def __init__(self, graph: Graph, fit: BayesFit) -> None:
+        self._fit = fit
+        self._belonging = fit.targets + 1 - fit.targets.max(axis=0)
+        random = sample_of(graph.n_nodes, min(PRESUMED, graph.n_nodes // 5))
+        presumed = fit.rows(np.setdiff1d(random, fit.labels.nodes))
+        gram = fit.seen.T @ fit.seen + PRESUMED_WEIGHT * (presumed.T @ presumed)
+        factor = cho_factor(gram + NOISE * fit.noise * np.eye(len(gram)), check_finite=False)
+        self._coefficients = cho_solve(factor, fit.seen.T @ self._belonging.astype(np.float32))
+        self._shift = np.asarray(fit.blend.rest * (self._coefficients - fit.posterior.mean(fit.targets)), np.float32)
+
+    def scores(self, nodes: Array) -> Array:
+        """One row a node and one column a class. Only the order within a column means anything."""
+        scores = self._fit.scores(nodes)
+        for block in row_blocks(len(nodes), 512):
+            scores[block] += self._fit.rows(nodes[block]) @ self._shift
+        return scores
+
+    def count(self, number: int) -> int:
+        """The known members of a class."""
+        return int(self._are_members(number).sum())
+
+    def ranking(self, number: int, allowed: Array) -> Array:
+        """All nodes of a mask: the `leading` ones, then the others by their rough scores."""
+        first, rest = self.leading(number, allowed, SHORTLIST), allowed.copy()
+        rest[first] = False
+        others = np.flatnonzero(rest)
+        return np.concatenate([first, others[np.argsort(-self._rough(number)[others])]])
+
+    def leading(self, number: int, allowed: Array, count: int) -> Array:
+        """The `count` likeliest members of a class among the nodes of a mask, the likeliest first."""
+        nodes = np.flatnonzero(allowed)
+        if len(nodes) > 2 * SHORTLIST + count:
+            # Members' answers are passed on to their neighbours, which the rough scores may rank too low.
+            rough, beside = self._rough(number), self._fit.nearby.reached(self._are_members(number))
+            groups = nodes, beside[allowed[beside]]
+            nodes = np.union1d(*(_best(group, rough[group], SHORTLIST + count) for group in groups))
+        blocks = row_blocks(len(nodes))
+        scores = np.concatenate(
+            [np.empty(0), *(self.scores(nodes[block])[:, number].copy() for block in blocks)]
+        )
+        return np.asarray(nodes[np.argsort(-scores, kind="stable")[:count]])
+
+    def _rough(self, number: int) -> Array:
+        """Every node's score, but for the answers nearby."""
+        scores, blend = self._fit.everywhere(self._coefficients[:, number]), self._fit.blend
+        for column in np.flatnonzero(blend.columns == number):
+            scores *= blend.rest
+            for name, share in blend.shares.items():
+                scores += share * blend.tables[name][:, column].astype(np.float32)
+        return scores
+
+    def _are_members(self, number: int) -> Array:
+        return np.asarray(self._belonging[:, number] > 0.999)
+
+
+def _best(nodes: Array, scores: Array, count: int) -> Array:
+    return nodes if len(nodes) <= count else nodes[np.argpartition(scores, -count)[-count:]]
