@@ -1,5 +1,7 @@
 """Small graphs that all tests share."""
 
+from functools import cache
+
 import numpy as np
 import scipy.sparse as sp
 
@@ -77,3 +79,12 @@ def library(n=150, seed=0):
         Relation("cites", "paper", "paper", alike(np.arange(n), n), values=years, times=["year"]),
     ]
     return Graph.from_relations(kinds, relations), topics
+
+
+@cache
+def rare(n=2000, members=60, distance=4, seed=0):
+    """A graph with a few nodes of class 1, whose features stand `distance` apart. Gives the classes too."""
+    rng = np.random.default_rng(seed)
+    truth = (rng.permutation(n) < members) * 1
+    features = rng.normal(size=(n, 8)) + distance / 8**0.5 * truth[:, None]
+    return from_edges(n, rng.integers(n, size=(2 * n, 2)), features=features), truth

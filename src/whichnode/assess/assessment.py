@@ -42,7 +42,7 @@ class Assessment:
         audited: Iterable[Id] = (),
         *,
         chances: Array | None = None,
-        scored: Mapping[Id, float] | None = None,
+        scored: Mapping[Any, float] | None = None,
         confirmed: Iterable[Id] = (),
         worth: float = stopping.WORTH,
     ) -> None:

@@ -9,7 +9,6 @@ from whichnode.bayes.falling import WIDTH, falling_rates
 
 MARGIN = 10  # ranks added at both ends, so that the outermost bins hold a few nodes
 WORTH = 0.9  # of an audit answer, since it also trains the model that ranks the others
-ALL_COUNT = 40  # of more finds than this only the later half counts, since the model has changed since
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def members_by_depth(evidence: Evidence) -> tuple[Array, Array]:
     Each find stood at the top when it was asked about. So the finds, in order, make up the ranks below zero.
     """
     finds, rng = evidence.finds, np.random.default_rng(0)
-    kept = len(finds) if len(finds) <= ALL_COUNT else len(finds) // 2
+    kept = len(finds) // 2  # the earlier ones were another model's, or explored
     bins = _bins(np.arange(-kept, evidence.size), evidence)
     of_finds, of_open = bins[:kept], bins[kept:]
     of_audit, count = of_open[evidence.ranks.clip(max=evidence.size - 1)], bins[-1] + 1

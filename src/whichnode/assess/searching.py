@@ -41,7 +41,7 @@ def draw_by_score(learner: Learner, n: int, name: Any, *, pending: Iterable[Id] 
 
 def scored_sample(
     learner: Learner, pool: Pool, n: int, name: Any, rng: np.random.Generator
-) -> dict[Id, float]:
+) -> dict[Any, float]:
     """A systematic sample in random order. A node is in it with exactly its size times the chance given."""
     number = learner.class_number(name)
     if not (n := min(n, len(pool))):

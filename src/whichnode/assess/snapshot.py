@@ -94,7 +94,7 @@ class Snapshot:
         """The classes that some answer has, and no node of the sample is given."""
         if len(self.classes) < 2 or len(self.pool) == 0:
             return []
-        predicted = self.task.chosen(self.sample_odds).any(axis=0)
+        predicted = self.task.chosen(self.sample_odds).sum(axis=0)
         return [name for number, name in enumerate(self.classes) if not predicted[number]]
 
     @cached_property

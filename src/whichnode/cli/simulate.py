@@ -31,9 +31,9 @@ def simulate(
         Literal["classification", "regression"] | None, typer.Option(help="Regression if labels are amounts.")
     ] = None,
     strategies: Annotated[
-        list[str],
+        list[str] | None,
         _option("A,B", "Names, with any options as in geem:sample=20.", "-s", "--strategies", "--strategy"),
-    ] = ("doctor-plus", "random"),  # type: ignore[assignment]
+    ] = None,
     models: Annotated[
         list[str] | None, _option("A,B", "Each strategy's own by default.", "-m", "--models", "--model")
     ] = None,
@@ -41,12 +41,17 @@ def simulate(
         list[str], _option("A,B", "exact, noisy, noisy:0.9 or yes-no.", "--oracles", "--oracle")
     ] = ("exact",),  # type: ignore[assignment]
     seeds: Annotated[int, _option("N", "Runs of each combination.")] = 10,
-    budget: Annotated[str, _option("N", "Questions in all; 20c is 20 a class.")] = "20c",
+    budget: Annotated[
+        str | None, _option("N", "Questions in all: 20c, which is 20 a class, or the members to find.")
+    ] = None,
     checkpoints: Annotated[
         list[str] | None, _option("A,B", "Where to score, as in 5c,10c,20c; else each tenth of the budget.")
     ] = None,
     batch: Annotated[int | None, _option("N", "Questions a round: 5, or 15 with 12 classes or more.")] = None,
     start: Annotated[str | None, _option("N", "Random labels to begin with: 2, or 2c for yes-no.")] = None,
+    find: Annotated[
+        str | None, _option("CLASS", "Count this class's members; adds the strategy find.")
+    ] = None,
     baseline: Annotated[str | None, _option("NAME", "The strategy to set the others against.")] = None,
     output: Annotated[
         Path, _option("FOLDER", "For the table, the report and the runs to resume from.", "-o", "--output")
@@ -64,8 +69,10 @@ def simulate(
     from whichnode.io.sheets import write_sheet
     from whichnode.simulate.report import plain_text
     from whichnode.simulate.summary import baseline_among
+    from whichnode.simulate.sweep import strategies_for
 
-    baseline = baseline_among(_split(strategies), baseline)
+    names = strategies_for(_split(strategies) or None, find)
+    baseline = baseline_among(names, baseline)
     options = given(reading) | {"task": task}
     cases = [simulation.load_case(graph, downloads, **options) for graph in graphs or []]
     if edges or nodes or features or options.keys() & {"schema", "database"}:
@@ -75,7 +82,7 @@ def simulate(
     try:
         table = simulation.sweep(
             cases,
-            _split(strategies),
+            names,
             _split(models) or None,
             oracles=_split(oracles),
             seeds=seeds,
@@ -83,6 +90,7 @@ def simulate(
             checkpoints=_split(checkpoints) or None,
             batch=batch,
             start=start,
+            find=find,
             folder=output / "runs",
             jobs=jobs,
             scheduler=scheduler,

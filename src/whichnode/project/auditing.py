@@ -104,7 +104,7 @@ def audited(state: State, graph: Graph) -> list[str]:
 
 def scored(state: State, graph: Graph) -> dict[str, float]:
     """{answered node: its chance}, of the audits that drew by score from today's candidates."""
-    found = {}
+    found: dict[str, float] = {}
     for audit in state.audits:
         if audit.sought is not None and (audit.graph, audit.limit) == (state.settings["graph"], state.limit):
             chances = audit.chances

@@ -1,5 +1,6 @@
 """A graph with known labels, split into the nodes to ask about and the nodes to score."""
 
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,7 +16,7 @@ from whichnode.graph.copies import Known
 from whichnode.graph.ids import plain
 from whichnode.graph.leaks import coded, features_without_copies
 from whichnode.tasks import task_named
-from whichnode.tasks.base import classes_in
+from whichnode.tasks.base import check_class
 
 TEST_SHARE = 0.3
 FEWEST_LABELS = 10
@@ -66,9 +67,21 @@ class Case:
         return cls(name, graph, truth, np.setdiff1d(known, held), np.sort(held), task)
 
     @cached_property
+    def counts(self) -> Counter[Any]:
+        """The pool's members of each class."""
+        classes_of = task_named(self.task).classes_of
+        return Counter(name for label in self.truth[self.pool].tolist() for name in classes_of(label))
+
+    @property
     def n_classes(self) -> int:
         """Among the pool; 0 in regression."""
-        return len(classes_in(task_named(self.task), self.truth[self.pool].tolist()))
+        return len(self.counts)
+
+    def class_named(self, name: Any) -> Any:
+        """One of the pool's classes, which may be given as text."""
+        name = {str(each): each for each in self.counts}.get(str(name), name)
+        check_class(task_named(self.task), name, list(self.counts))
+        return name
 
     @cached_property
     def fingerprint(self) -> str:

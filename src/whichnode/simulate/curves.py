@@ -8,8 +8,17 @@ from matplotlib.ticker import MaxNLocator
 
 from whichnode.simulate.summary import METHOD, half_width
 
-SCORES = {"accuracy": "Accuracy", "macro_f1": "Macro-F1", "r2": "R²", "rmse": "RMSE"}
-SHARES = ("accuracy", "macro_f1")
+SCORES = {
+    "share_found": "Share found",
+    "average_precision": "Average precision",
+    "accuracy": "Accuracy",
+    "macro_f1": "Macro-F1",
+    "mean_average_precision": "Mean average precision",
+    "micro_f1": "Micro-F1",
+    "r2": "R²",
+    "rmse": "RMSE",
+}
+SHARES = SCORES.keys() - {"r2", "rmse"}
 PALETTE = ("#2563eb", "#e8710a", "#0d9488", "#db2777", "#7c3aed", "#65a30d", "#b45309", "#0ea5e9", "#dc2626")
 DASHES = ("solid", "dashed", "dotted")
 GREY = "#6b7280"

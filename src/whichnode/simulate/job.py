@@ -24,6 +24,7 @@ class Job:
     batch: int | None
     checkpoints: tuple[int, ...]
     start: int | None = None
+    find: Any = None
 
     def run(self, case: Case) -> list[Row]:
         import sklearn.cluster  # noqa: F401  (the limit below holds only the libraries already loaded)
@@ -43,6 +44,7 @@ class Job:
                 checkpoints=self.checkpoints,
                 start=self.start,
                 task=case.task,
+                find=self.find,
             )
 
     def key(self, case: Case, code: Code) -> str:
@@ -52,5 +54,14 @@ class Job:
             state = [joblib.hash(part) for part in (self.strategy, self.model, self.oracle)]
         except (pickle.PicklingError, OSError, TypeError, ValueError, AttributeError):
             return uuid.uuid4().hex  # what cannot be recognised is never reused
-        settings = case.fingerprint, sources, state, self.seed, self.batch, self.checkpoints, self.start
+        settings = (
+            case.fingerprint,
+            sources,
+            state,
+            self.seed,
+            self.batch,
+            self.checkpoints,
+            self.start,
+            self.find,
+        )
         return str(joblib.hash(repr(settings)))

@@ -9,10 +9,12 @@ from whichnode.models import MODELS
 from whichnode.models.registry import Registry
 from whichnode.strategies import STRATEGIES
 
+FIND = "find"  # stands among the strategies for asking with `find`
+
 
 def strategy_named(name: Any, **offers: Any) -> Any:
     """The strategy, given those `offers` that it takes and its name does not set. Objects pass through."""
-    return _named(STRATEGIES, name, offers)
+    return _named(STRATEGIES, "doctor-plus" if name == FIND else name, offers)
 
 
 def model_named(name: Any) -> Any:

@@ -14,7 +14,7 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 
 from whichnode.simulate.curves import SCORES, SHARES, Style, draw, styles
-from whichnode.simulate.summary import METHOD, SETTING, baseline_among, headline, summarise
+from whichnode.simulate.summary import HEADLINES, METHOD, SETTING, baseline_among, headline, summarise
 
 MOST_BANDS = 6  # beyond that, a band shows only while its row is pointed at
 
@@ -57,11 +57,15 @@ def plain_text(table: Any, baseline: str | None = None) -> str:
 def _readable(summary: Any) -> list[dict[str, str]]:
     """The summary of one graph and oracle as {heading: text}, one a method."""
     score = headline(summary)
-    shown = ("accuracy", "macro_f1") if score == "accuracy" else ("r2", "rmse")
+    shown = score, HEADLINES[score]
     return [
         {"Strategy": line["strategy"], "Model": line["model"]}
         | {"Questions": f"{line['questions']:,.0f}", "Labels": f"{line['labels']:,.0f}"}
-        | {SCORES[name]: _figure(line[name], line[f"{name}_interval"], name) for name in shown}
+        | {
+            SCORES[name]: _figure(line[name], line[f"{name}_interval"], name)
+            for name in shown
+            if name in line
+        }
         | _comparison(line, score)
         | {"Round": duration(line["seconds"])}
         for line in summary.to_dict("records")
@@ -116,7 +120,9 @@ def _section(graph: str, oracle: str, rows: Any, summary: Any, style: dict[Any, 
 
 
 def _verdict(best: Any, line: dict[str, str], score: str) -> str:
-    reached = f"{best[score]:.1%} accuracy" if score == "accuracy" else f"an R² of {best[score]:.3f}"
+    reached = (
+        f"{best[score]:.1%} {SCORES[score].lower()}" if score in SHARES else f"an R² of {best[score]:.3f}"
+    )
     opening = (
         f"{best['strategy']} with {best['model']} leads, at {reached} after {line['Questions']} questions."
     )

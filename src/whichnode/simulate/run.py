@@ -1,7 +1,8 @@
 """One simulated labelling job, through the same Learner that live work uses."""
 
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,12 +10,13 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 from whichnode.learner import Learner
-from whichnode.simulate.options import model_named, strategy_named
+from whichnode.models.bayes.members import Members
+from whichnode.simulate.options import FIND, model_named, strategy_named
 from whichnode.simulate.oracles import Answer, Oracle, YesNo, oracle_named
 from whichnode.strategies import Strategy
 from whichnode.strategies.parts.one_shot import OneShot
 from whichnode.tasks import task_named
-from whichnode.tasks.base import Guesses, classes_in
+from whichnode.tasks.base import Guesses, average_precision, classes_in
 
 Row = dict[str, Any]
 
@@ -36,6 +38,7 @@ def run(
     start: int | None = None,
     classes: Iterable[Any] | None = None,
     task: str = "classification",
+    find: Any = None,
 ) -> list[Row]:
     """Label `start` random pool nodes, ask `batch` at a time, and give one row of scores a checkpoint.
 
@@ -49,6 +52,7 @@ def run(
             One that falls inside a batch is scored after that many of its answers, so it changes no pick.
         start: 2 by default. These are labelled in full, so yes/no questions start from 2 a class.
         classes: The class list that the learner is given; none by default. Yes/no questions need all.
+        find: A class whose members among the answers are counted. The strategy "find" looks for them.
     """
     truth, pool, oracle = np.asarray(truth), np.sort(pool), oracle_named(oracle)
     present = classes_in(task_named(task), truth[pool].tolist())
@@ -57,6 +61,7 @@ def run(
     if start is None:
         start = 2 * len(present) if isinstance(oracle, YesNo) else 2
     names = [*(() if classes is None else classes), *(present if isinstance(oracle, YesNo) else ())]
+    names += [] if find is None else [find]
     ids = graph.ids.at(pool)
     rng = np.random.default_rng([seed, 2**31])  # apart from the learner's streams
     order = rng.permutation(len(pool))
@@ -68,18 +73,23 @@ def run(
         chooser = strategy_named(strategy, budget=own[-1], accuracy=oracle.accuracy)
         learner = Learner(graph, chooser, model_named(model), names, ids, seed, task=task)
         learner.tell({ids[at]: beliefs[ids[at]] for at in order[: min(start, own[-1])]})
-        for row in _labelling(learner, oracle.answering(learner, beliefs), batch, own):
+        ask = partial(learner.ask, find=find if strategy == FIND else None)
+        for row in _labelling(ask, learner, oracle.answering(learner, beliefs), batch, own):
             scored = np.setdiff1d(pool, learner.labels.nodes) if test is None else np.asarray(test)
             if len(scored):
                 found = learner.predict(graph.ids.at(scored))
                 row |= learner.task.scores(
                     Guesses(found.labels, found.probabilities, found.spread), truth[scored]
                 )
-            rows.append({"seed": seed} | row | _discovery(learner))
+            rows.append(
+                {"seed": seed} | row | _discovery(learner) | _finding(learner, truth, pool, scored, find)
+            )
     return rows
 
 
-def _labelling(learner: Learner, answer: Answer, batch: int, stops: list[int]) -> Iterator[Row]:
+def _labelling(
+    ask: Callable[[int], list[Any]], learner: Learner, answer: Answer, batch: int, stops: list[int]
+) -> Iterator[Row]:
     """Ask and answer, pausing at each stop with the counts and times so far."""
     waiting: list[Any] = []
     questions, rounds, wall, cpu = len(learner.labels), 0, 0.0, 0.0
@@ -87,7 +97,7 @@ def _labelling(learner: Learner, answer: Answer, batch: int, stops: list[int]) -
         began = time.perf_counter(), time.process_time()
         while questions < stop:
             if not waiting:
-                waiting = learner.ask(min(batch, stops[-1] - questions))
+                waiting = ask(min(batch, stops[-1] - questions))
                 if not waiting:
                     break
                 rounds += 1
@@ -104,5 +114,27 @@ def _discovery(learner: Learner) -> Row:
     labels = learner.labels
     if not learner.task.has_classes:
         return {}
-    firsts = np.unique(labels.values, return_index=True)[1]
-    return {"classes_found": labels.n_classes, "labels_to_find_them": int(firsts.max(initial=-1)) + 1}
+    firsts = [column.argmax() for column in learner.task.memberships(labels.values, labels.n_classes).T]
+    return {"classes_found": labels.n_classes, "labels_to_find_them": int(max(firsts, default=-1)) + 1}
+
+
+def _finding(learner: Learner, truth: Array, pool: Array, scored: Array, name: Any) -> Row:
+    """The true members among the answers, and how well the scored nodes are ranked."""
+    if name is None:
+        return {}
+
+    def members(nodes: Array) -> Array:
+        return np.array([name in learner.task.classes_of(label) for label in truth[nodes].tolist()], bool)
+
+    found, number, scores = (
+        int(members(learner.labels.nodes).sum()),
+        learner.class_number(name),
+        np.zeros(len(scored)),
+    )
+    if number is not None:
+        scores = Members(learner.graph, learner.default_fit()).scores(scored)[:, number]
+    return {
+        "found": found,
+        "share_found": found / int(members(pool).sum()),
+        "average_precision": average_precision(members(scored), scores),
+    }

@@ -12,11 +12,18 @@ from whichnode.errors import InputError
 SETTING = ["graph", "oracle"]
 METHOD = ["strategy", "model"]
 LEVEL = 0.95
+# The scores that can rank methods, the first that was measured doing so, and the one shown beside each.
+HEADLINES = {
+    "share_found": "average_precision",
+    "accuracy": "macro_f1",
+    "mean_average_precision": "micro_f1",
+    "r2": "rmse",
+}
 
 
 def headline(rows: Any) -> str:
     """The score that ranks the methods on one graph. Higher is better."""
-    return "accuracy" if "accuracy" in rows and rows["accuracy"].notna().any() else "r2"
+    return next((name for name in HEADLINES if name in rows and rows[name].notna().any()), "r2")
 
 
 def half_width(values: Any) -> float:
@@ -73,7 +80,7 @@ def first_crossing(questions: Array, scores: Array, level: float) -> float:
 
 def _means(last: Any) -> dict[str, Any]:
     means = {"seeds": len(last), "questions": last["questions"].mean(), "labels": last["labels"].mean()}
-    for name in ("accuracy", "macro_f1", "calibration_error", "r2", "rmse", "coverage"):
+    for name in (*HEADLINES, *HEADLINES.values(), "calibration_error", "coverage"):
         if name in last and last[name].notna().any():
             means |= {name: last[name].mean(), f"{name}_interval": half_width(last[name])}
     # The median leaves out the run that filled a worker's cache.

@@ -17,7 +17,7 @@ from whichnode.progress import track
 from whichnode.simulate.case import Case
 from whichnode.simulate.code import Code
 from whichnode.simulate.job import Job
-from whichnode.simulate.options import model_named, strategy_named
+from whichnode.simulate.options import FIND, model_named, strategy_named
 from whichnode.simulate.oracles import Oracle, YesNo, oracle_named
 from whichnode.simulate.run import REGRESSION_CLASSES, Row
 from whichnode.simulate.sources import load_case
@@ -28,15 +28,16 @@ CURVE_POINTS = 10
 
 def sweep(
     graphs: Any,
-    strategies: Any = ("doctor-plus", "random"),
+    strategies: Any = None,
     models: Any = None,
     *,
     oracles: Any = "exact",
     seeds: int | Iterable[int] = 10,
-    budget: int | str = "20c",
+    budget: int | str | None = None,
     checkpoints: Iterable[int | str] | None = None,
     batch: int | None = None,
     start: int | str | None = None,
+    find: Any = None,
     folder: str | Path | None = None,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -45,18 +46,21 @@ def sweep(
 
     Args:
         graphs: Cases, benchmarks' names or labelled files.
-        strategies: Names (with options, as in "geem:sample=20"), objects, or {title: either}.
+        strategies: Names (with options, as in "geem:sample=20"), objects, or {title: either}. By default
+            doctor-plus and random, after "find" if there is a class to find.
         models: The same; None for each strategy's own.
         seeds: How many, or which. A seed fixes the start and the oracle's mistakes for all strategies.
-        budget: The number of questions, such as 100, or "20c" for 20 a class.
+        budget: The number of questions, such as 100, or "20c" for 20 a class. That is the default, or with
+            `find` as many as the class has members in the pool.
         checkpoints: Where to score, in the same form; by default at each tenth of the budget.
         batch: Questions a round; see `run`.
         start: How many random nodes are labelled first, in the same form; see `run`.
+        find: A class whose members are counted, and are what the strategy "find" asks for.
         folder: Keeps each finished run, so that a later sweep repeats none of the same data and settings.
         jobs: How many processes; one a core by default.
         scheduler: The address of a Dask scheduler to run on instead.
     """
-    cases = _cases(graphs)
+    cases, strategies = _cases(graphs), strategies_for(strategies, find)
     seeds = list(range(seeds) if isinstance(seeds, int) else dict.fromkeys(seeds))
     checkpoints = None if checkpoints is None else list(checkpoints)
     for name, count in {"seeds": len(seeds), "batch": batch, "jobs": jobs}.items():
@@ -66,7 +70,9 @@ def sweep(
     titles: list[Row] = []
     tasks: list[tuple[Case, Job]] = []
     for case, oracle in product(cases, people):
-        stops = _stops(case, oracle, budget, checkpoints)
+        sought = None if find is None else case.class_named(find)
+        usual = "20c" if sought is None else case.counts[sought]
+        stops = _stops(case, oracle, usual if budget is None else budget, checkpoints)
         first = None if start is None else 0 if str(start) == "0" else _questions(start, case)
         for (title, strategy), (model_title, model) in product(_titled(strategies), _titled(models)):
             chooser = strategy_named(strategy)
@@ -74,7 +80,7 @@ def sweep(
             model_title = model_title or _title(getattr(chooser, "model", "bayes"))
             for seed in seeds:
                 titles.append({"graph": case.name, "strategy": title, "model": model_title})
-                tasks.append((case, Job(strategy, model, oracle, seed, batch, stops, first)))
+                tasks.append((case, Job(strategy, model, oracle, seed, batch, stops, first, sought)))
     if not tasks:
         raise InputError("Name at least one graph, one strategy and one oracle.")
     results = _results(tasks, folder and Path(folder), jobs, scheduler)
@@ -83,6 +89,15 @@ def sweep(
         for title, (_, job), rows in zip(titles, tasks, results, strict=True)
         for row in rows
     )
+
+
+def strategies_for(strategies: Any, find: Any) -> Any:
+    """Those given, or the default ones."""
+    if strategies is None:
+        return [FIND] * (find is not None) + ["doctor-plus", "random"]
+    if find is None and any(strategy == FIND for _, strategy in _titled(strategies)):
+        raise InputError(f"The strategy {FIND!r} needs a class. Name it with --find.")
+    return strategies
 
 
 def _results(

@@ -85,6 +85,13 @@ class Task(Protocol):
         """How good the guesses are, by name."""
 
 
+def average_precision(members: Array, scores: Array) -> float:
+    """NaN without a member."""
+    from sklearn.metrics import average_precision_score
+
+    return float(average_precision_score(members, scores)) if members.any() else np.nan
+
+
 def check_class(task: Task, name: Any, classes: list[Any]) -> None:
     if not task.has_classes:
         raise InputError(f"There is no class {name!r}: in {task.name} the answers are numbers.")

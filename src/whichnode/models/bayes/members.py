@@ -10,7 +10,9 @@ from whichnode.threads import one_blas_thread
 
 NOISE = 2.0  # times the fit's: answers that were chosen for being alike say less than as many others
 PRESUMED, PRESUMED_WEIGHT = 300, 0.3  # random nodes that count a little as members of no class
-SHORTLIST = 2_000  # nodes that are scored in full, of the best by a rough score and again of members' neighbours
+SHORTLIST = (
+    2_000  # nodes that are scored in full, of the best by a rough score and again of members' neighbours
+)
 
 
 class Members:
@@ -28,7 +30,9 @@ class Members:
         gram = fit.seen.T @ fit.seen + PRESUMED_WEIGHT * (presumed.T @ presumed)
         factor = cho_factor(gram + NOISE * fit.noise * np.eye(len(gram)), check_finite=False)
         self._coefficients = cho_solve(factor, fit.seen.T @ self._belonging.astype(np.float32))
-        self._shift = np.asarray(fit.blend.rest * (self._coefficients - fit.posterior.mean(fit.targets)), np.float32)
+        self._shift = np.asarray(
+            fit.blend.rest * (self._coefficients - fit.posterior.mean(fit.targets)), np.float32
+        )
 
     def scores(self, nodes: Array) -> Array:
         """One row a node and one column a class. Only the order within a column means anything."""

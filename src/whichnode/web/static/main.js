@@ -1,5 +1,6 @@
 // Starts the page, and shows the view that the address names.
 
+import { startGoal } from "./frame/goal.js";
 import { startFrame } from "./frame/header.js";
 import "./frame/notices.js";
 import { hideReceipt } from "./frame/receipt.js";
@@ -39,6 +40,7 @@ function route() {
 history.scrollRestoration = "manual";
 await catchUp();
 resume();
+startGoal();
 addEventListener("hashchange", route);
 listen("project", () => VIEWS[shown].refresh());
 route();

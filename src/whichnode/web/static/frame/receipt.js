@@ -13,7 +13,7 @@ let pause;
 export const hideReceipt = () => (bar.hidden = true);
 
 function undoIfAlone(event) {
-  if (bar.hidden || event.repeat || event.target.closest("input, dialog")) return;
+  if (bar.hidden || event.repeat || event.target.closest("input, dialog, select")) return;
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   if (event.key === "ArrowLeft") return undo();
   if (event.key.length === 1) typed += event.key;

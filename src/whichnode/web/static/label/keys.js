@@ -104,6 +104,6 @@ function press(event) {
   }
 }
 
-addEventListener("keydown", (event) => byId("label").hidden || event.target.closest("dialog") || press(event));
+addEventListener("keydown", (event) => byId("label").hidden || event.target.closest("dialog, select") || press(event));
 addEventListener("pointerdown", stopWaiting);
 box.addEventListener("compositionstart", stopWaiting);

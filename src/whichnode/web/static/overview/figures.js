@@ -48,12 +48,13 @@ export function estimate(status) {
   ];
 }
 
-export function advice({ advice: { stop, reason }, labelled, relies_on }) {
-  const [verdict, ...detail] = reason.split(": ");
+export function verdict({ stop, reason }) {
+  const [heading, ...detail] = reason.split(": ");
   const rest = detail.join(": ");
   return [
-    figure(stop && "good", stop && "✓ ", verdict.replace(/\.$/, "")),
+    figure(stop && "good", stop && "✓ ", heading.replace(/\.$/, "")),
     html("p", {}, rest.charAt(0).toUpperCase() + rest.slice(1)),
-    labelled > 0 && muted(`The model relies on ${relies_on}.`),
   ];
 }
+
+export const advice = (status) => [verdict(status.advice), status.labelled > 0 && muted(`The model relies on ${status.relies_on}.`)];

@@ -5,11 +5,12 @@ import { say } from "../server/actions.js";
 import { putFirst } from "../server/hand.js";
 import { flushed } from "../server/outbox.js";
 import { catchUp, inTurn, insist, request } from "../server/requests.js";
-import { session } from "../server/session.js";
+import { classes, listen, session } from "../server/session.js";
 import { byId, fill, html, refill } from "../shared/dom.js";
 import { count } from "../shared/format.js";
 import { drawClasses } from "./classes.js";
 import { advice, estimate, progress } from "./figures.js";
+import { census, searches } from "./finding.js";
 import { mapView } from "./map.js";
 
 const AUDIT_MORE = 20;
@@ -19,12 +20,18 @@ let points = [];
 
 const loadFigures = inTurn(async () => {
   await flushed();
-  const [figures, lists] = await Promise.all([insist("status"), insist("review?limit=1"), catchUp()]);
+  const sought = classes().find(({ id }) => id === session.find);
+  const query = new URLSearchParams({ recall: parseInt(byId("recall").value) / 100, ...(sought && { find: sought.name }) });
+  const [figures, lists] = await Promise.all([insist(`status?${query}`), insist("review?limit=1"), catchUp()]);
   if (figures.refusal) return complain("status", figures.refusal);
+  dismiss("status");
   status = figures;
   refill(byId("progress"), progress(status, lists));
   refill(byId("estimate"), estimate(status));
   refill(byId("advice"), advice(status));
+  refill(byId("census"), census(status.by_class));
+  refill(byId("searches"), searches(status.finding, auditButton));
+  byId("finding").hidden = !byId("searches").children.length;
   drawClasses(status.classes, points);
   loadMap();
 });
@@ -47,10 +54,13 @@ function offer(button, words, busy, work) {
     await work();
     Object.assign(button, { disabled: false, textContent: words });
   });
+  return button;
 }
 
-async function auditMore() {
-  const { cards, refusal } = await insist("audit", { who: session.who, n: AUDIT_MORE });
+const auditButton = (name) => offer(html("button"), `Audit ${AUDIT_MORE} nodes by score`, "Drawing…", () => auditMore(name));
+
+async function auditMore(find) {
+  const { cards, refusal } = await insist("audit", { who: session.who, n: AUDIT_MORE, find });
   if (!cards?.length) return complain("audit", refusal ?? "No node is left to draw for an audit.");
   if (byId("overview").hidden) return; // they come with the next hands, and replace no card in view
   putFirst(cards);
@@ -72,5 +82,7 @@ async function download() {
 
 offer(byId("audit"), `Audit ${AUDIT_MORE} nodes now`, "Drawing…", auditMore);
 offer(byId("download"), "Download predictions", "Preparing…", download);
+byId("recall").addEventListener("change", loadFigures);
+listen("goal", () => byId("overview").hidden || loadFigures());
 
 export const overview = { show: loadFigures, refresh: loadFigures };

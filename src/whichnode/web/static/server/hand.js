@@ -15,9 +15,9 @@ const refill = inTurn(async () => {
   await flushed();
   if (hand.cards.length > LOW) return;
   played = new Set(unsent().map((body) => body.node));
-  const { who } = session;
-  const { cards = [], refusal } = await insist("hand", { who });
-  if (who !== session.who) return;
+  const { who, find } = session;
+  const { cards = [], refusal } = await insist("hand", { who, find });
+  if (who !== session.who || find !== session.find) return;
   const fresh = new Map(cards.filter(({ node }) => !played.has(node)).map((card) => [card.node, card]));
   const stays = (card, place) => place === 0 || placed.has(card.node); // the card in view never changes
   const held = hand.cards.map((card, place) => (stays(card, place) ? card : fresh.get(card.node))).filter(Boolean);
@@ -51,6 +51,13 @@ function renew(card) {
   announce("hand");
 }
 
+function startAfresh() {
+  Object.assign(hand, { cards: [], exhausted: false });
+  placed.clear();
+  announce("hand");
+  topUp();
+}
+
 listen("sent", ({ card }) => card && renew(card));
 listen("classes", async (before) => {
   const stands = (old) => classes().some(({ id, name }) => id === old.id && name === old.name);
@@ -60,9 +67,5 @@ listen("classes", async (before) => {
     if (!card.refusal) renew(card);
   }
 });
-listen("person", () => {
-  Object.assign(hand, { cards: [], exhausted: false });
-  placed.clear();
-  announce("hand");
-  topUp();
-});
+listen("person", startAfresh);
+listen("goal", startAfresh);

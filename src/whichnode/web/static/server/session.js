@@ -1,6 +1,7 @@
 // Who is here, what the server last said of the project, and how the page's parts hear of changes.
 
-export const session = { who: localStorage.getItem("whichnode name"), project: null };
+// `find` is the id of the class that this person looks for, if any.
+export const session = { who: localStorage.getItem("whichnode name"), find: null, project: null };
 
 const events = new EventTarget();
 
