@@ -17,7 +17,10 @@ from whichnode.progress import track
 
 TABLES = ["amazon_fraud", "amlsim", "reddit_banned"]
 GRAPHS = ["amazon_fraud", "amlsim", "coauthor_cs", "lastfm_asia", "cora", "amazon_photo"]
-PEERS = {"logistic": [rivals.logistic(1), rivals.logistic(10), rivals.logistic(100)], "forest": [rivals.forest]}
+PEERS = {
+    "logistic": [rivals.logistic(1), rivals.logistic(10), rivals.logistic(100)],
+    "forest": [rivals.forest],
+}
 PATIENCE = 4  # reviews for each member, after which a search for 80% is given up
 AUDIT = 100
 
@@ -81,7 +84,10 @@ def yields():
         seeds = 4 if name in TABLES else 10
         results = [np.mean([each.outcome(each.ours) for each in searches(name, seeds)], axis=0)]
         for models in PEERS.values():
-            runs = [[each.outcome(partial(each.greedy, model)) for each in searches(name, seeds)] for model in models]
+            runs = [
+                [each.outcome(partial(each.greedy, model)) for each in searches(name, seeds)]
+                for model in models
+            ]
             shares, wasted = np.mean(runs, axis=1).T
             results.append((shares.max(), wasted.min()))
         shares, wasted = np.transpose(results)
@@ -109,8 +115,16 @@ def judged(search, audited=(), scored=None):
     rest = search.learner.pool().nodes
     members, predicted = search.is_member(rest), search.learner.predict(rest).labels == search.sought
     right = (members & predicted).sum()
-    truths = {"left": members.sum(), "precision": right / max(predicted.sum(), 1), "recall": right / max(members.sum(), 1)}
-    held = {name: found.low <= truth <= found.high for name, truth in truths.items() if (found := getattr(tally, name))}
+    truths = {
+        "left": members.sum(),
+        "precision": right / max(predicted.sum(), 1),
+        "recall": right / max(members.sum(), 1),
+    }
+    held = {
+        name: found.low <= truth <= found.high
+        for name, truth in truths.items()
+        if (found := getattr(tally, name))
+    }
     if not members.any():
         held.pop("recall", None)
     plain = len(rest) * wilson_width(members.mean(), AUDIT)
@@ -134,12 +148,18 @@ def audited_search(search):
 
 
 def intervals():
-    runs = {name: pd.DataFrame(map(audited_search, searches(name, 72))).astype(float) for name in [*GRAPHS, "reddit_banned"]}
+    runs = {
+        name: pd.DataFrame(map(audited_search, searches(name, 72))).astype(float)
+        for name in [*GRAPHS, "reddit_banned"]
+    }
     runs["**all**"] = pd.concat(runs.values())
     lines = []
     for name, results in runs.items():
         means = results.mean()
-        covered = [f"{means[figure]:.0%}" if figure in means else "" for figure in ("left", "precision", "recall", "uniform left")]
+        covered = [
+            f"{means[figure]:.0%}" if figure in means else ""
+            for figure in ("left", "precision", "recall", "uniform left")
+        ]
         widths = [f"{means[width]:,.0f}" for width in ("width", "uniform width", "plain")]
         lines.append([name, len(results), *covered, *widths])
     header = ["Graph", "Projects", "Covered: left", "precision", "recall", "left, uniform"]
@@ -154,7 +174,9 @@ def stops(search, most=3000):
         search.learner = start.copy()
         while len(search.learner.labels) < most and len(search.learner.pool()):
             if step():
-                return len(search.learner.labels), search.is_member(list(search.learner.answers)).sum() >= 0.9 * search.members
+                return len(search.learner.labels), search.is_member(
+                    list(search.learner.answers)
+                ).sum() >= 0.9 * search.members
         return np.nan, np.nan
 
     def advised():

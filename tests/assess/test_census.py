@@ -34,7 +34,7 @@ def test_the_chain_is_sampled_from_its_exact_posterior(monkeypatch):
     first, second = (rates**hit * (1 - rates) ** (n - hit) for n, hit in zip(tried, hits, strict=True))
     joint = (start * first)[:, None] * falling._moves() * second
     exact = [joint.sum(axis=axis) @ rates / joint.sum() for axis in (1, 0)]
-    assert falling.falling_rates(tried, hits, np.random.default_rng(0)).mean(axis=0) == pytest.approx(
+    assert falling.falling_rates(tried, hits, 0, np.random.default_rng(0)).mean(axis=0) == pytest.approx(
         exact, abs=0.005
     )
     assert falling._moves().sum(axis=1) == pytest.approx(1)

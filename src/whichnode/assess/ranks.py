@@ -45,7 +45,8 @@ def members_by_depth(evidence: Evidence) -> tuple[Array, Array]:
     weights = WORTH * evidence.weights * totals[of_audit] / squares[of_audit]
     where, weights = np.concatenate([of_finds, of_audit]), np.concatenate([np.ones(kept), weights])
     hits = np.concatenate([finds[len(finds) - kept :], evidence.members])
-    rates = falling_rates(np.bincount(where, weights, count), np.bincount(where, weights * hits, count), rng)
+    tried, hit = np.bincount(where, weights, count), np.bincount(where, weights * hits, count)
+    rates = falling_rates(tried, hit, of_open[0], rng)
     sizes = np.bincount(of_open, minlength=count)
     return sizes.cumsum(), rng.binomial(sizes, rates).cumsum(axis=1)
 

@@ -10,7 +10,7 @@ from functools import cache
 import numpy as np
 from scipy.special import expit, gammainc
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, softmax
 
 WIDTH = 0.3  # of a bin, in the log-odds of the rank
 DRAWS = 1_000
@@ -18,23 +18,30 @@ DRAWS = 1_000
 PACES = 0.05, 0.6, 1.5, 4.0
 WOBBLE = 0.3  # the standard deviation of a move either way
 LEVELLING = 0.08  # the chance of going over to the first pace
+
+AFRESH = 0.03
 START_MEAN, START_SD = 1.0, 3.0
 _STEP = 0.3
 _LEVELS = np.arange(-12, 8, _STEP)
 
 
-def falling_rates(tried: Array, hits: Array, rng: np.random.Generator) -> Array:
-    """Draws × bins, from each bin's trials and hits, which need not be whole."""
-    levels, moves = np.tile(_LEVELS, len(PACES)), _moves()
+def falling_rates(tried: Array, hits: Array, seam: int, rng: np.random.Generator) -> Array:
+    """Draws × bins, from each bin's trials and hits, which need not be whole.
+
+    The bins before `seam` were measured otherwise than the rest, so the chain may start afresh there.
+    """
+    levels = np.tile(_LEVELS, len(PACES))
+    start = np.exp(-(((levels - START_MEAN) / START_SD) ** 2) / 2)
+    moves = [_moves()] * len(tried)  # into each bin
+    moves[seam] = (1 - AFRESH) * _moves() + AFRESH * start / start.sum()
     log_likelihood = hits[:, None] * levels - tried[:, None] * np.logaddexp(0, levels)
-    belief, beliefs = np.exp(-(((levels - START_MEAN) / START_SD) ** 2) / 2), []
-    for likelihood in np.exp(log_likelihood - log_likelihood.max(axis=1, keepdims=True)):
-        belief = belief * likelihood + 1e-300
+    beliefs: list[Array] = []
+    for move, likelihood in zip(moves, softmax(log_likelihood), strict=True):
+        belief = (beliefs[-1] @ move if beliefs else start) * likelihood + 1e-300
         beliefs.append(belief / belief.sum())
-        belief = beliefs[-1] @ moves
     path = [rng.choice(len(levels), DRAWS, p=beliefs.pop())]
-    for belief in reversed(beliefs):
-        path.append(_before(path[-1], belief[:, None] * moves, rng))
+    while beliefs:
+        path.append(_before(path[-1], beliefs.pop()[:, None] * moves.pop(), rng))
     return np.asarray(expit(levels[np.array(path[::-1]).T]))
 
 
