@@ -1,4 +1,4 @@
-"""Finding a class: the yield beside greedy scikit-learn loops, the intervals, the advice, and a round's time."""
+"""Finding a class: the yield beside greedy scikit-learn loops, the intervals, the advice, and the speed."""
 
 from functools import partial
 from itertools import product
