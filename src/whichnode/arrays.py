@@ -65,6 +65,14 @@ def softmax(logits: Array) -> Array:
     return np.asarray(odds / odds.sum(axis=-1, keepdims=True))
 
 
+def of_first(probabilities: Array, count: int) -> Array:
+    """Given that the outcome is among the first `count`, or is the first."""
+    if probabilities.shape[1] <= max(count, 1):
+        return probabilities
+    first = probabilities[:, : max(count, 1)] + np.float32(1e-30)
+    return np.asarray(first / first.sum(axis=1, keepdims=True))
+
+
 def margin(probabilities: Array) -> Array:
     """Each row's largest value less its second largest; zero with fewer than two columns."""
     if probabilities.shape[1] < 2:

@@ -2,27 +2,34 @@
 
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cache
 from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, of_first
 from whichnode.errors import InputError
 from whichnode.fits import Fits
 from whichnode.goals import Find, Goal, LabelAll
 from whichnode.graph import Graph, Id
 from whichnode.graph.ids import plain
 from whichnode.models import Model, as_model
-from whichnode.models.bayes import BayesFit
+from whichnode.models.bayes import Bayes, BayesFit
 from whichnode.models.bayes.members import Members
+from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.record import Record
+from whichnode.sources.hints import Hinting
+from whichnode.sources.hints.reading import read_hints
 from whichnode.strategies import Pool, Round, Strategy, as_strategy
+from whichnode.strategies.doctor_plus import worth_a_guess
 from whichnode.support import sources
 from whichnode.tasks import Labels, Task, task_named
 from whichnode.tasks.base import check_class
+
+ONLY_HINTS = "No answers yet, so the predictions rest on hints alone."
 
 
 class Learner:
@@ -104,6 +111,24 @@ class Learner:
         if self._record.add(answers, asked):
             self._latest = None
 
+    def hint(self, guesses: Any, source: str = "hints", *, classes: Iterable[Hashable] | None = None) -> None:
+        """Take guesses, which are never answers, in place of the source's earlier ones. `{}` removes it.
+
+        They are {id: a label, a ranked list or {class: probability}}, or an array with a row for each node.
+        `classes` names its columns, if they are not the learner's. docs/hints.md has the details.
+        """
+        columns = self.classes if classes is None else classes
+        self._record.hint(read_hints(self.graph, self.task, source, guesses, columns))
+        self._latest = None
+        if self._record.hints and not self._takes_hints:
+            notify("With this strategy and model, hints change no prediction. Leave either at its default.")
+
+    def worth_a_guess(self, n: int, source: str = "hints") -> list[Any]:
+        """The ids of the `n` open nodes for which this source's guesses would help most, and are missing."""
+        hinted = self._record.hints[source].nodes.tolist() if source in self._record.hints else []
+        round = self._round(sorted({*hinted} - self._record.given.keys()), self._fit)
+        return self.graph.ids.at(worth_a_guess(round, min(_count(n), len(round.pool))))
+
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
         """Take {id: class} for each "no" to "is this node of that class?". A "yes" is a `tell`.
 
@@ -141,11 +166,14 @@ class Learner:
         """A label for every node, or for just these."""
         at = np.arange(self.graph.n_nodes) if nodes is None else _positions(self.graph, nodes)
         ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
-        if not self._record.given:
+        hints = self.hinting.sources if self._takes_hints else []
+        if not self._record.given and not hints:
             return Prediction.without_answers(ids, self.classes)
-        labels, probabilities, spread, warning = self.task.guesses(self.outputs(at), self._record.facts(at))
-        origins = sources(self.graph, self.labels.nodes, at)
-        return Prediction(ids, labels, origins, probabilities, self.classes, spread, warning)
+        outputs, facts = self.outputs(at), self._record.facts(at, self.modelled_classes)
+        origins = sources(self.graph, self.labels, at, hints, outputs)
+        labels, probabilities, spread, warning = self.task.guesses(outputs, facts)
+        warning = warning if self._record.given else ONLY_HINTS
+        return Prediction(ids, labels, origins, probabilities, facts.classes, spread, warning)
 
     def ranking(self, name: Any, n: int | None = None) -> list[Any]:
         """The ids of the unlabelled candidates or the first `n`, the likeliest members of a class first."""
@@ -176,6 +204,11 @@ class Learner:
         return list(self._record.seen)
 
     @property
+    def modelled_classes(self) -> list[Any]:
+        """Those, then the classes that only hints name."""
+        return list(self.hinting.classes) if self._takes_hints else self.seen_classes
+
+    @property
     def classes(self) -> list[Any]:
         """The declared classes, then those that turned up."""
         return list(self._record.classes)
@@ -185,14 +218,21 @@ class Learner:
         """The answers as models and strategies see them."""
         return self._fits.labels
 
+    @property
+    def hinting(self) -> Hinting:
+        """The hints as the default model sees them."""
+        return self._fits.hinting
+
     def pool(self, without: Iterable[int] = ()) -> Pool:
         """The candidates that are neither answered, skipped nor among the positions `without`."""
         closed = np.fromiter({*self._record.given, *self._record.skipped, *without}, np.int64)
         return Pool(self.graph.n_nodes, self._candidates, np.sort(closed))
 
     def outputs(self, positions: Array) -> Array:
-        """What the model itself says: a probability for each of `seen_classes`, or a value and its spread."""
-        return self.task.outputs(self._fit, self.labels, positions)
+        """The model's own word: a probability for each of `modelled_classes`, or a value and its spread."""
+        return self.task.outputs(
+            self._fit, replace(self.labels, n_classes=len(self.modelled_classes)), positions
+        )
 
     def default_fit(self) -> BayesFit:
         """The default model's fit to the answers, whichever model this learner has."""
@@ -205,18 +245,25 @@ class Learner:
     @property
     def _fits(self) -> Fits:
         if self._latest is None:
-            self._latest = Fits(self.graph, self._record.labels, self.model, self.seed)
+            self._latest = Fits(self.graph, self._record.labels, self._record.hinting, self.model, self.seed)
         return self._latest
 
     def _goal(self, find: Any) -> Goal:
         if find is None:
             return LabelAll(self.strategy)
-        return Find(plain(find), self.class_number(find), self.hits(find))
+        modelled = self.hinting.classes
+        number = modelled.index(find) if find in modelled else self.class_number(find)
+        return Find(plain(find), number, self.hits(find))
+
+    @property
+    def _takes_hints(self) -> bool:
+        return isinstance(self.model, Bayes)
 
     def _round(self, pending: list[int], fit: Callable[[], Any]) -> Round:
         def probabilities(nodes: Array) -> Array:
             self._need_classes()
-            return self.task.outputs(fit, self.labels, nodes)
+            wide = self.task.outputs(fit, replace(self.labels, n_classes=len(self.modelled_classes)), nodes)
+            return of_first(wide, self.labels.n_classes)
 
         record = self._record
         return Round(

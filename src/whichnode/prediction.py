@@ -17,7 +17,7 @@ class Prediction:
     Attributes:
         labels: The answer where there is one, else the best guess; None before the first answer.
             In regression, the answer or the predicted median.
-        sources: "human", "model", or "none" where nothing supports the guess.
+        sources: "human", "model", "hint" where the guess rests on hints alone, or "none" where on nothing.
         probabilities: One row a node and one column for each of `classes`.
         spread: In regression, how far off a label may be: ± 1.645 of it holds about nine values in ten.
         warning: Why the prediction as a whole should not be trusted yet, if there is a reason.

@@ -11,6 +11,7 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
+from whichnode.sources.hints import Hinting, Hints
 from whichnode.tasks import Labels, Task
 from whichnode.tasks.base import Facts, classes_in
 from whichnode.tasks.classification import is_class
@@ -38,6 +39,7 @@ class Record:
         self.given: dict[int, Any] = {}
         self.asked: dict[int, Any] = {}
         self._imported = np.empty(0, np.int64)  # the positions whose answers came in bulk
+        self.hints: Mapping[str, Hints] = {}
         self.skipped: set[int] = set()
         self.ruled_out: dict[int, set[Any]] = {}
 
@@ -65,6 +67,12 @@ class Record:
             raise InputError(f"Only a class can be ruled out, and this learner does {self.task.name}.")
         for position, label in self._by_position(denials).items():
             self.ruled_out.setdefault(position, set()).add(label)
+
+    def hint(self, hints: Hints) -> None:
+        """In place of that source's earlier ones."""
+        self.hints = {
+            name: each for name, each in {**self.hints, hints.name: hints}.items() if len(each.nodes)
+        }
 
     def forget(self, nodes: Array) -> None:
         for position in nodes.tolist():
@@ -95,12 +103,16 @@ class Record:
         turns = (self._order + 1) * ~np.isin(nodes, self._imported)
         return Labels(nodes, values, len(self.seen), self.task.name, picked=picked, turns=turns, found=found)
 
-    def facts(self, nodes: Array) -> Facts:
-        """What bears on a prediction for these nodes."""
+    @property
+    def hinting(self) -> Hinting:
+        return Hinting((self.hints[name] for name in sorted(self.hints)), self.seen, self._declared)
+
+    def facts(self, nodes: Array, modelled: list[Any]) -> Facts:
+        """What bears on a prediction for these nodes, by a model with these classes."""
         return Facts(
             len(self.given),
-            self.seen,
-            self.classes,
+            modelled,
+            list(dict.fromkeys([*self.classes, *modelled])),
             _by_row(self.given, nodes),
             _by_row(self.ruled_out, nodes),
         )

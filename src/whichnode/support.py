@@ -1,20 +1,39 @@
 """Where each node's prediction comes from."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
+from whichnode.sources.hints import Hints
+from whichnode.tasks import Labels
 
-SOURCES = np.array(["none", "model", "human"])
+SOURCES = np.array(["none", "hint", "model", "human"])
 
 
-def sources(graph: Graph, answered: Array, nodes: Array) -> Array:
-    """A guess is the model's if a path, or features at both ends, connect its node with an answer."""
-    known, components = graph.components[answered], graph.components[nodes]
-    supported, described = np.isin(components, known), _described_components(graph)
-    if described[known].any():
-        supported |= described[components]
-    return np.asarray(SOURCES[supported.view(np.uint8) + np.isin(nodes, answered)])
+def sources(graph: Graph, labels: Labels, nodes: Array, hints: Sequence[Hints], outputs: Array) -> Array:
+    """A guess is the model's if an answer reaches its node, and a hint's if only hints reach it.
+
+    So it is too where the model's `outputs` favour a class that no answer has.
+    """
+    level = np.zeros(len(nodes), np.uint8)
+    for each in hints:
+        level[_reached(graph, each.nodes, nodes)] = 1
+    unanswered = bool(hints and labels.n_classes) and outputs.argmax(axis=1) >= labels.n_classes
+    level[_reached(graph, labels.nodes, nodes) & ~(unanswered & (level == 1))] = 2
+    level[np.isin(nodes, labels.nodes)] = 3
+    return np.asarray(SOURCES[level])
+
+
+def _reached(graph: Graph, known: Array, nodes: Array) -> Array:
+    """Whether a path, or features at both ends, connect each node with one of those known."""
+    described = _described_components(graph)
+    reached = np.zeros(len(described), bool)
+    reached[graph.components[known]] = True
+    if (reached & described).any():
+        reached |= described
+    return np.asarray(reached[graph.components[nodes]])
 
 
 def _described_components(graph: Graph) -> Array:

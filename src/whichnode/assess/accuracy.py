@@ -38,10 +38,11 @@ class Trials:
 
 def accuracy(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
     """The share of the audit's population that is predicted right, and that of always one class."""
-    held_out = np.vstack([snapshot.odds(learner, nodes) for learner, nodes in audit.folds(snapshot)])
-    sampled = snapshot.odds(snapshot.learner, snapshot.sample(pool=audit.population))
+    held_out = np.vstack([snapshot.all_odds(learner, nodes) for learner, nodes in audit.folds(snapshot)])
+    sampled = snapshot.all_odds(snapshot.learner, snapshot.sample(pool=audit.population))
     truth, size = snapshot.labels.values[audit.numbers], len(audit.population)
-    scale = CALIBRATED if isinstance(snapshot.learner.model, Bayes) else UNCALIBRATED
+    is_default = isinstance(snapshot.learner.model, Bayes) and not snapshot.learner.hinting
+    scale = CALIBRATED if is_default else UNCALIBRATED
 
     guesses = Trials(held_out.argmax(axis=1) == truth, held_out.max(axis=1), audit.weights)
     found = share_right(guesses, sampled.max(axis=1), size, scale)
@@ -52,7 +53,7 @@ def accuracy(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline
     plain = share_right(constant, sampled[:, commonest], size, scale).estimate
     beaten = found.estimate > plain and _wins(commonest, held_out, truth, audit.weights, sampled, scale)
     behind = beaten or found.estimate - plain > LEAD * (1 - plain)
-    return found, Baseline(snapshot.classes[commonest], plain, beaten, behind)
+    return found, Baseline(snapshot.modelled[commonest], plain, beaten, behind)
 
 
 def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float) -> bool:

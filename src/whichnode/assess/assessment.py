@@ -20,6 +20,10 @@ _RELIANCE = {
     "features": "the nodes' own features",
     "edges": "the edges alone",
     "both": "features spread along the edges",
+    "boosting": "boosted trees on the columns",
+    "forest": "a forest on the columns",
+    "linear": "a linear model on all features",
+    "propagation": "answers passed along the edges",
 }
 
 
@@ -125,8 +129,16 @@ class Assessment:
 
     @property
     def reliance(self) -> dict[str, float]:
-        """The share of the default model that rests on "features", on "edges" and on "both" together."""
+        """The share of the default model that rests on "features", on "edges" and on "both" together.
+
+        "boosting", "forest", "linear" and "propagation" are there too, once they have earned a share.
+        """
         return self._snapshot.default.fit.reliance
+
+    @property
+    def hints(self) -> dict[str, float]:
+        """How far the answers trust each source of hints, from 0 to 1."""
+        return self._snapshot.default.fit.hinted.trust
 
     @property
     def relations(self) -> dict[str, float]:
@@ -135,12 +147,13 @@ class Assessment:
 
     @property
     def relies_on(self) -> str:
-        """The `reliance` and the `relations` in words."""
-        if not (sources := _in_words({_RELIANCE[source]: share for source, share in self.reliance.items()})):
-            return "the answers alone, since the graph has neither edges nor features"
-        return (
-            f"{sources}; by relation, {_in_words(self.relations)}" if _in_words(self.relations) else sources
-        )
+        """The `reliance`, the `relations` and the `hints` in words."""
+        sources = _in_words({_RELIANCE[source]: share for source, share in self.reliance.items()})
+        parts = [sources or "the answers alone, since the graph has neither edges nor features"]
+        if sources and (relations := _in_words(self.relations)):
+            parts.append(f"by relation, {relations}")
+        parts += [f"hints from {name!r} (trusted {trust:.0%})" for name, trust in self.hints.items()]
+        return "; ".join(parts)
 
     def why_asked(self, node: Id) -> explain.Worth:
         """What an answer for this node would bring."""
@@ -149,6 +162,10 @@ class Assessment:
     def why_predicted(self, node: Id, n: int = 5) -> list[explain.Influence]:
         """The `n` answers for other nodes that weigh most on this one, the heaviest first."""
         return explain.why_predicted(self._snapshot, self._position(node), n)
+
+    def opinions(self, node: Id) -> list[explain.Opinion]:
+        """What the sources beside the answers say of this node, the heaviest first."""
+        return explain.opinions(self._snapshot, self._position(node))
 
     def _position(self, node: Id) -> int:
         return int(self._snapshot.graph.ids.positions([node])[0])

@@ -143,7 +143,7 @@ class Census:
     def _ranked(self, learner: Learner, nodes: Array) -> _Ranked:
         snapshot = self._snapshot
         scores = Members(snapshot.graph, learner.default_fit()).scores(nodes)
-        predicted = snapshot.task.chosen(snapshot.odds(learner, nodes))
+        predicted = snapshot.task.chosen(snapshot.all_odds(learner, nodes))[:, : len(snapshot.classes)]
         return _Ranked(snapshot.by_class(learner, scores), predicted)
 
     def _estimate(self, draws: Array, up_to_all: bool = False) -> Estimate:

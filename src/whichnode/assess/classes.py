@@ -44,8 +44,8 @@ def progress(snapshot: Snapshot) -> Progress:
 
 def slips(snapshot: Snapshot) -> tuple[Array, Array]:
     """A slip names another class at random. Each pass judges by what the last made of the other answers."""
-    fit, c = snapshot.fit(ClassFit), snapshot.labels.n_classes
-    given = np.eye(c)[snapshot.labels.values]
+    fit = snapshot.fit(ClassFit)
+    given = np.eye(fit.width)[snapshot.labels.values]
     likelihood = np.where(given == 1, 1 - SLIPS, _slip_rates(snapshot)[snapshot.labels.values])
     believed = given
     for _ in range(PASSES):
@@ -63,9 +63,11 @@ def _slip_rates(snapshot: Snapshot) -> Array:
 
     Slips from a common class into a rare one are taken to be few, or they would outnumber its members.
     """
-    labels, sample = snapshot.labels, snapshot.sample()
-    predicted = snapshot.fit(ClassFit).probabilities(sample).argmax(axis=1)
+    fit, sample = snapshot.fit(ClassFit), snapshot.sample()
+    predicted = fit.probabilities(sample).argmax(axis=1)
     each = len(snapshot.pool) / max(len(sample), 1)
-    sizes = np.bincount(labels.values) + each * np.bincount(predicted, minlength=labels.n_classes)
+    sizes = np.bincount(fit.labels.values, minlength=fit.width).clip(min=1) + each * np.bincount(
+        predicted, minlength=fit.width
+    )
     rarity = (sizes[:, None] / (COMMON * sizes)) ** POWER
-    return np.asarray(SLIPS * np.minimum(1 / (labels.n_classes - 1), rarity))
+    return np.asarray(SLIPS * np.minimum(1 / (fit.labels.n_classes - 1), rarity))

@@ -36,6 +36,15 @@ class Influence:
     weight: float
 
 
+@dataclass(frozen=True)
+class Opinion:
+    """What a fitted source or a source of hints says of a node, and how much of that goes into its scores."""
+
+    source: str
+    label: Any
+    weight: float
+
+
 def why_asked(snapshot: Snapshot, position: int) -> Worth:
     fit, (sample, rows, variances) = snapshot.default.fit, snapshot.probes
     row = fit.rows(np.array([position]))
@@ -44,7 +53,7 @@ def why_asked(snapshot: Snapshot, position: int) -> Worth:
     unknown = min(variance / max(float(squared_norms(row)[0]), 1e-12), 1.0)
     alike = (rows @ direction > ALIKE * np.sqrt(variance * variances)) & (sample != position)
     reach = int(float(f"{alike.sum() * len(snapshot.pool) / max(len(alike), 1):.2g}"))
-    names = [snapshot.classes[number] for number in fit.torn_between(position)]
+    names = [snapshot.modelled[number] for number in fit.torn_between(position)]
 
     sentences = [f"The model is torn between {names[0]} and {names[1]}."] if names else []
     if unknown > 0.75:
@@ -61,3 +70,9 @@ def why_predicted(snapshot: Snapshot, position: int, n: int) -> list[Influence]:
     # A negative weight only corrects for an overlap between answers, so those come last.
     heaviest = [each for each in np.argsort(-weights)[: n + 1] if nodes[each] != position][:n]
     return [Influence(*snapshot.answer(int(each)), float(weights[each])) for each in heaviest]
+
+
+def opinions(snapshot: Snapshot, position: int) -> list[Opinion]:
+    said = snapshot.default.fit.said_of(position)
+    heaviest_first = sorted(said, key=lambda each: -each[2])
+    return [Opinion(source, snapshot.label(value), weight) for source, value, weight in heaviest_first]

@@ -32,6 +32,7 @@ class Snapshot:
     def __init__(self, learner: Learner) -> None:
         self.learner, self.graph, self.task = learner.copy(), learner.graph, learner.task
         self.labels, self.classes = learner.labels, learner.seen_classes
+        self.modelled = learner.hinting.classes  # those, then the classes that only hints name
         self.pool, self.askable = unlabelled(learner), len(learner.pool())
         self._without: dict[bytes, Learner] = {}
 
@@ -42,7 +43,7 @@ class Snapshot:
 
     def label(self, value: Any) -> Any:
         """What the user calls a value of `labels`."""
-        return self.task.decoded(value, self.classes)
+        return self.task.decoded(value, self.modelled)
 
     def answer(self, number: int) -> tuple[Any, Any]:
         """The id and the label of an answer."""
@@ -63,12 +64,20 @@ class Snapshot:
 
     def odds(self, learner: Learner, nodes: Array) -> Array:
         """A learner's probabilities for all of `classes`, though it may have seen fewer."""
-        return self.by_class(learner, learner.outputs(nodes))
+        return self.all_odds(learner, nodes)[:, : len(self.classes)]
+
+    def all_odds(self, learner: Learner, nodes: Array) -> Array:
+        """The same for all of `modelled`."""
+        return self._widened(learner, learner.outputs(nodes))
 
     def by_class(self, learner: Learner, columns: Array) -> Array:
         """Its columns for the classes that it has seen, among zeros for the others."""
-        widened = np.zeros((len(columns), len(self.classes)), np.float32)
-        widened[:, numbered(learner.seen_classes, self.classes)] = columns
+        return self._widened(learner, columns)[:, : len(self.classes)]
+
+    def _widened(self, learner: Learner, columns: Array) -> Array:
+        widened = np.zeros((len(columns), len(self.modelled)), np.float32)
+        named = learner.hinting.classes[: columns.shape[1]]
+        widened[:, numbered(named, self.modelled)] = columns[:, : len(named)]
         return widened
 
     @cached_property

@@ -51,6 +51,10 @@ def explain(
         print(f"{node} is {_shown(prediction['label'])}, {basis}.")
     if found["why"]:
         print(found["why"])
+    for each in found["opinions"]:
+        print(
+            f"The source {each['source']!r} says {_shown(each['label'])}, with weight {each['weight']:.2f}."
+        )
     if found["influences"]:
         print("The answers that weigh most on it:")
     for each in found["influences"]:

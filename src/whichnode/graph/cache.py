@@ -15,8 +15,7 @@ from whichnode.graph import checksums
 
 T = TypeVar("T")
 
-# Of one kind of `recent` results, up to MOST are kept while they fit in the ROOM, and FEWEST in any case.
-FEWEST, MOST, ROOM = 4, 24, 2**28
+MOST, ROOM = 24, 2**28  # `recent` results of one kind are kept up to this number, and these bytes
 
 
 class Cache:
@@ -50,16 +49,21 @@ class Cache:
         """As `arrays`, for a CSR matrix."""
         return self.get(f"{key} matrix", lambda: csr_of(self.arrays(key, lambda: csr_parts(compute()))))
 
-    def recent(self, kind: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
-        """As `arrays`, for results that follow the answers. Those that were used longest ago are dropped."""
+    def recent(
+        self, kind: str, key: str, compute: Callable[[], dict[str, Array]], needed: int
+    ) -> dict[str, Array]:
+        """As `arrays`, for results that follow the answers. The `needed` most recently used always stay."""
         held: dict[str, dict[str, Array]] = self.get(kind, dict)
         with self._locks.setdefault(f"recent {kind}", threading.Lock()):
-            held[key] = held.pop(key) if key in held else self._recall(kind, key, compute)
-            for old in _surplus({name: sum(a.nbytes for a in each.values()) for name, each in held.items()}):
+            held[key] = held.pop(key) if key in held else self._recall(kind, key, compute, needed)
+            sizes = {name: sum(array.nbytes for array in each.values()) for name, each in held.items()}
+            for old in _surplus(sizes, needed):
                 del held[old]
             return held[key]
 
-    def _recall(self, kind: str, key: str, compute: Callable[[], dict[str, Array]]) -> dict[str, Array]:
+    def _recall(
+        self, kind: str, key: str, compute: Callable[[], dict[str, Array]], needed: int
+    ) -> dict[str, Array]:
         if self.folder is None:
             return compute()
         folder = self.folder / kind
@@ -69,7 +73,7 @@ class Cache:
             return arrays
         arrays = self._write(folder, key, compute())
         with suppress(OSError):  # another process may be at the same files, and a later write tidies up
-            _trim(folder)
+            _trim(folder, needed)
         return arrays
 
     def _read(self, folder: Path, key: str) -> dict[str, Array] | None:
@@ -99,17 +103,17 @@ class Cache:
         return arrays
 
 
-def _trim(folder: Path) -> None:
+def _trim(folder: Path, needed: int) -> None:
     sizes: dict[str, int] = {}
     for file in sorted(folder.iterdir(), key=lambda file: file.stat().st_mtime_ns):
         key = file.name.partition(".")[0]
         sizes[key] = sizes.pop(key, 0) + file.stat().st_size
-    for key in _surplus(sizes):
+    for key in _surplus(sizes, needed):
         for file in folder.glob(f"{key}.*"):
             file.unlink()
 
 
-def _surplus(sizes: dict[str, int]) -> list[str]:
+def _surplus(sizes: dict[str, int], needed: int) -> list[str]:
     """The keys to drop, of some that are given oldest first."""
     fitting = int(np.sum(np.cumsum([*sizes.values()][::-1]) <= ROOM))
-    return [*sizes][: -min(max(fitting, FEWEST), MOST)]
+    return [*sizes][: -max(min(fitting, MOST), needed)]

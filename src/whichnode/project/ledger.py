@@ -4,6 +4,7 @@ import getpass
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from itertools import groupby
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -97,7 +98,9 @@ def learner_for(graph: Graph, state: State) -> Learner:
         node for node in answers if any(vote.reason == "strategy" for vote in state.votes[node].values())
     ]
     sought = {node: name for node, name in state.finds().items() if node in answers}
-    learner.tell(answers, picked=picked, sought=sought)
+    learner.tell({}, picked=picked, sought=sought)
+    for _, together in groupby(answers, state.first_change):  # as they were told, so that imports stay apart
+        learner.tell({node: answers[node] for node in together})
     ties = [node for node, label in labels.items() if label is None]
     learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
     return learner

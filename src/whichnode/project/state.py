@@ -121,6 +121,10 @@ class State:
         """The event that says which nodes may be asked about."""
         return next((event for event in reversed(self._limits) if event.id not in self.undone), None)
 
+    def first_change(self, node: str) -> int | None:
+        """The change since which a node has had an answer."""
+        return self.events[self._since[node] - 1].change
+
     def label(self, event: Event) -> Any:
         """What an answer means today; None for a skip."""
         value = self._values.get(event.id)

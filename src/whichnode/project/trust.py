@@ -46,12 +46,13 @@ def explanations(ledger: Ledger, nodes: list[str], n: int) -> list[dict[str, Any
     def explanation(node: str, label: Any, source: str, sureness: float) -> dict[str, Any]:
         if node in hidden:
             reason = "It was drawn at random to measure the model, so no prediction is shown."
-            return {"audit": True, "why": reason, "prediction": None, "influences": []}
+            return {"audit": True, "why": reason, "prediction": None, "influences": [], "opinions": []}
         return {
             "audit": False,
             "why": None if source == "human" else why(node),
             "prediction": None if label is None else {"label": label, "source": source, trust[0]: sureness},
             "influences": [asdict(influence) for influence in found.why_predicted(node, n)],
+            "opinions": [asdict(opinion) for opinion in found.opinions(node)],
         }
 
     return list(map(explanation, nodes, guess.labels.tolist(), guess.sources.tolist(), trust[1].tolist()))

@@ -4,25 +4,26 @@ from functools import cached_property
 
 import numpy as np
 
-from whichnode.arrays import Array, Matrix, Sparse, dense, row_means
-from whichnode.graph import Graph
+from whichnode.arrays import Array, Matrix, Sparse, dense, row_means, sample_of
+from whichnode.graph import Features, Graph
 from whichnode.views.summaries import summaries
 
 WIDEST_SPARSE = 256  # a wider sparse group holds words, of which trees make little
+COMMON_CATEGORY, COMMON_AMOUNT = 0.05, 0.9  # the share of nodes that have it
 
 
 class RawColumns:
     """Rows are worked out when they are asked for, so the answered nodes' cost only their neighbourhoods.
 
     Attributes:
-        words: The wide, sparse groups of features. `rows` leaves them out.
+        words: The wide, sparse groups of features. `rows` has only their few well-filled columns.
     """
 
     def __init__(self, graph: Graph, links: Sparse) -> None:
         self._graph, self._links = graph, links
         groups = graph.kind.features.values()
         self.words = [group for group in groups if _holds_words(group.matrix)]
-        self._measured = [group.matrix for group in groups if not _holds_words(group.matrix)]
+        self._measured = [part for group in groups if (part := _measurements(group)).shape[1]]
         self._relations = [each for each in graph.relations if graph.kind.name in each.kinds and len(each)]
 
     @property
@@ -44,10 +45,22 @@ class RawColumns:
 
 
 def _holds_words(matrix: Matrix) -> bool:
-    if matrix.shape[1] <= WIDEST_SPARSE:
-        return False
-    some = matrix[:: max(matrix.shape[0] // 200, 1)]
-    return bool((some != 0).sum() < 0.5 * some.shape[0] * some.shape[1])
+    return matrix.shape[1] > WIDEST_SPARSE and bool(_filled_shares(matrix).mean() < 0.5)
+
+
+def _measurements(group: Features) -> Matrix:
+    """All of its columns, or those few among its words that are amounts or common categories."""
+    matrix, ready = group
+    if not _holds_words(matrix):
+        return matrix
+    shares = _filled_shares(matrix)
+    commonest = np.argsort(-shares, kind="stable")[:WIDEST_SPARSE]
+    common = np.sort(commonest[shares[commonest] >= (COMMON_CATEGORY if ready else COMMON_AMOUNT)])
+    return matrix[:, common] if len(common) else matrix[:0, :0]
+
+
+def _filled_shares(matrix: Matrix) -> Array:
+    return np.asarray((matrix[sample_of(matrix.shape[0], 1_000)] != 0).mean(axis=0))
 
 
 def _filled(table: Array) -> Array:

@@ -12,7 +12,7 @@ from whichnode.sources.base import Source
 from whichnode.sources.columns import RawColumns
 from whichnode.sources.linear import Linear
 from whichnode.sources.propagation import Propagation
-from whichnode.sources.trees import Trees
+from whichnode.sources.trees import Boosting, Forest
 
 FOLDS = 4
 DECISIVE = 500  # a source that earns nothing on so many answers is tried no further
@@ -28,7 +28,7 @@ class Verdict(NamedTuple):
 
 def fitted_sources(graph: Graph, links: Sparse) -> list[Source]:
     columns = RawColumns(graph, links)
-    return [Trees(columns), Linear(columns), Propagation(links)]
+    return [Boosting(columns), Forest(columns), Linear(columns), Propagation(links)]
 
 
 def tried(

@@ -7,6 +7,7 @@ from whichnode.models.bayes.blending import blend_for
 from whichnode.models.bayes.classes import ClassFit
 from whichnode.models.bayes.fit import BayesFit
 from whichnode.models.bayes.quantities import QuantityFit
+from whichnode.sources.hints import Hinting
 from whichnode.tasks import Labels
 from whichnode.threads import one_blas_thread
 from whichnode.views import default_basis
@@ -16,12 +17,12 @@ FITS: dict[str, type[BayesFit]] = {"classification": ClassFit, "regression": Qua
 
 
 class Bayes:
-    def fit(self, graph: Graph, labels: Labels, seed: int = 0) -> BayesFit:
+    def fit(self, graph: Graph, labels: Labels, seed: int = 0, hinting: Hinting | None = None) -> BayesFit:
         """It takes any task, and any number of labels from none up."""
         default_basis(graph)  # built on all cores
         with one_blas_thread() if len(labels) < MANY_LABELS else nullcontext():
-            kind = FITS[labels.task]
-            return kind(graph, labels, blend_for(graph, labels, kind))
+            kind, hinting = FITS[labels.task], hinting or Hinting()
+            return kind(graph, labels, hinting, blend_for(graph, labels, hinting, kind))
 
     regress = fit
 

@@ -14,25 +14,30 @@ from whichnode.models.bayes.leaving_out import LeavingOut
 from whichnode.progress import track
 from whichnode.sources.base import Source
 from whichnode.sources.blend import Blend
+from whichnode.sources.hints import Hinting
 from whichnode.sources.settled import settled
 from whichnode.sources.trial import Verdict, fitted_sources, tried
 from whichnode.tasks import Labels, task_named
 from whichnode.tasks.base import classes_in
 from whichnode.views import basis, default_basis
 
-VERSION = 1  # part of the cache keys: raise it with any change to the sources or their weighing
+VERSION = 2  # part of the cache keys: raise it with any change to the sources or their weighing
 FEWEST_MEMBERS = 5  # a class with fewer answers is left to the posterior
+NEEDED = 4  # blends at a time: for the answers, for the advice and for the folds of an audit
 MOST_JUDGES = 5_000  # answers that the shares are fitted to
 
 
-def blend_for(graph: Graph, labels: Labels, kind: type[BayesFit]) -> Blend:
+def blend_for(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
     """It depends on the settled answers alone, so it is the same whether it is remembered or made again."""
     if not len(numbers := settled(labels, graph.n_nodes)):
         return Blend()
     known, columns = _renumbered(labels, numbers)
-    digest = blake2b(f"{VERSION} {basis.VERSION} {labels.task}".encode(), digest_size=12)
+    hinting = hinting.renumbered(columns[: known.n_classes])
+    digest = blake2b(f"{VERSION} {basis.VERSION} {labels.task} {hinting.key}".encode(), digest_size=12)
     digest.update(known.nodes.tobytes() + known.values.tobytes())
-    stored = graph.cache.recent("blend", digest.hexdigest(), lambda: packed(_blend(graph, known, kind)))
+    stored = graph.cache.recent(
+        "blend", digest.hexdigest(), lambda: packed(_blend(graph, known, hinting, kind)), NEEDED
+    )
     blend: Blend = unpacked(stored)
     return replace(blend, columns=columns[blend.columns])
 
@@ -46,11 +51,11 @@ def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
     return known, np.array(classes or [0])
 
 
-def _blend(graph: Graph, labels: Labels, kind: type[BayesFit]) -> Blend:
+def _blend(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
     sources = fitted_sources(graph, default_basis(graph).links)
     if not (sources := [each for each in sources if each.suits(len(labels), max(labels.n_classes, 1))]):
         return Blend()
-    fit = kind(graph, labels)
+    fit = kind(graph, labels, hinting)
     targets, own = fit.targets, LeavingOut(fit).scores(fit.targets)
     columns = np.flatnonzero((targets > targets.min(axis=0)).sum(axis=0) >= FEWEST_MEMBERS)
     if not len(columns):

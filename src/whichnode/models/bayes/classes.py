@@ -12,30 +12,32 @@ from whichnode.models.bayes.fit import BayesFit
 RECENT = 400  # labels that the probabilities are calibrated on
 INDEPENDENCE = 0.5  # one-hot columns are not independent Gaussians, so their evidence is discounted
 DOUBT_POWER = 1.3
+USUAL_MISSES, MISLEADING = 0.4, 0.3  # the share of hints that are wrong, and of those that nothing betrays
 TORN = 0.3  # the margin below which the model cannot tell two classes apart
 
 
 class ClassFit(BayesFit):
     misfit = staticmethod(softmax_misfit)
+    exclusive = True
 
     @cached_property
     def targets(self) -> Array:
-        return _one_hot(self.labels.values)
+        return _one_hot(self.labels.values, np.arange(self.width))
 
     @staticmethod
     def evidence(values: Array, covariance: Array) -> tuple[Array, float]:
-        targets = _one_hot(values)
+        targets = _one_hot(values, np.unique(values))
         return targets, INDEPENDENCE * (targets.shape[1] - 1)
 
     def doubt(self, nodes: Array, sharpness: float) -> Array:
         """Large where the prediction could flip."""
-        if self.labels.n_classes < 2:
+        if self.width < 2:
             return np.ones(len(nodes), np.float32)
         lead = margin(softmax(sharpness * self.balanced(self.scores(nodes))))
         return np.asarray((1 - lead + 1e-6) ** DOUBT_POWER)
 
     def torn_between(self, node: int) -> list[int]:
-        if self.labels.n_classes < 2:
+        if self.width < 2:
             return []
         odds = self.probabilities(np.array([node]))
         return np.argsort(-odds[0])[:2].tolist() if margin(odds)[0] < TORN else []
@@ -48,15 +50,29 @@ class ClassFit(BayesFit):
 
     def calibrated(self, scores: Array) -> Array:
         """Class probabilities for rows of scores."""
-        return calibration.probabilities(self.balanced(scores), self._sharpness)
+        odds = calibration.probabilities(self.balanced(scores), self._sharpness)
+        return (1 - self._misled) * odds + self._misled / self.width if self.hinting else odds
 
     def balanced(self, scores: Array) -> Array:
         """Rows of scores whose largest entry is the predicted class."""
-        return calibration.balanced(scores, np.bincount(self.labels.values))
+        counts = np.bincount(self.labels.values, minlength=self.width)
+        usual = len(self.labels) / max(self.labels.n_classes, 1) or 1  # for a class that only hints name
+        return calibration.balanced(scores, np.where(counts, counts, usual))
+
+    @cached_property
+    def _tops(self) -> Array:
+        return np.full(self.width, 1 - 1 / self.width, np.float32)
+
+    @cached_property
+    def _misled(self) -> float:
+        """The chance that hints mislead at a node that looks sure. Picks never test such nodes."""
+        misses = np.argmax(self.targets - self.unhinted, axis=1) != self.labels.values
+        rate = (misses.sum() + USUAL_MISSES * 10) / (len(misses) + 10)
+        return float(MISLEADING * rate * min(sum(self.hinted.trust.values()), 1))
 
     @cached_property
     def _sharpness(self) -> float:
-        if self.labels.n_classes < 2:
+        if self.width < 2:
             return 1.0
         recent = self.labels.history[len(self.labels) // 10 :][-RECENT:]
         errors = calibration.forecast_errors(
@@ -66,7 +82,6 @@ class ClassFit(BayesFit):
         return calibration.fitted_sharpness(scores, self.labels.values[recent])
 
 
-def _one_hot(values: Array) -> Array:
+def _one_hot(values: Array, classes: Array) -> Array:
     """Less 1/c, so that each row sums to zero."""
-    classes = np.unique(values)
     return np.asarray((values[:, None] == classes) - 1 / max(len(classes), 1))

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -10,9 +11,11 @@ from whichnode.arrays import Array, row_blocks
 from whichnode.bayes.evidence import likeliest_weights
 from whichnode.bayes.nearby import Nearby
 from whichnode.bayes.posterior import Posterior
-from whichnode.bayes.stacking import squared_misfit
+from whichnode.bayes.stacking import SLIGHT, squared_misfit
 from whichnode.graph import Graph
 from whichnode.sources.blend import Blend
+from whichnode.sources.hints import Hinting
+from whichnode.sources.hints.prior import HintPrior
 from whichnode.tasks import Labels
 from whichnode.views import Basis, default_basis
 
@@ -27,22 +30,32 @@ class BayesFit(ABC):
         seen: The answered nodes' `rows`.
         posterior: Over the coefficients of `rows`.
         nearby: Passes the answers' residuals on, as far as the model relies on the edges alone.
+        hinted: The prior mean, and `unhinted` the targets less that.
+        width: The number of scores: one for each class that answers or hints name, or one for an amount.
         blend: The fitted sources that share the scores with the posterior.
     """
 
     misfit = staticmethod(squared_misfit)
+    exclusive = False  # whether a node has one class, so that its targets sum to zero
 
-    def __init__(self, graph: Graph, labels: Labels, blend: Blend | None = None) -> None:
+    def __init__(
+        self, graph: Graph, labels: Labels, hinting: Hinting | None = None, blend: Blend | None = None
+    ) -> None:
         self._basis, self.labels, self.blend = default_basis(graph), labels, blend or Blend()
+        self.hinting = hinting or Hinting()
+        self.width = max(labels.n_classes, len(self.hinting.classes), 1)
+        self.hinted = HintPrior(graph, self.hinting, self.exclusive)
         self._weights = self._likeliest_weights(graph)
         self._scales = self._basis.scales(self._weights)
         self.noise = float(self._weights[-1])
         self.seen = self.rows(labels.nodes)
         self.noises = self.noise / np.maximum(labels.beliefs, 1e-3)
         self.posterior = Posterior(self.seen, self.noises)
-        coefficients = self.posterior.mean(self.targets)
-        self.nearby = Nearby(self._basis.links, graph.components, labels.nodes, self.reliance.get("edges", 0))
-        self.residuals = self.posterior.unexplained(self.targets, coefficients)
+        self.hinted.weigh(labels.nodes, self.targets, self.posterior, self.noises)
+        self.unhinted = self.targets - self.hinted.mean(labels.nodes)
+        coefficients = self.posterior.mean(self.unhinted)
+        self.nearby = Nearby(self._basis.links, graph.components, labels.nodes, self._rests.get("edges", 0))
+        self.residuals = self.posterior.unexplained(self.unhinted, coefficients)
         self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
 
     @cached_property
@@ -82,12 +95,12 @@ class BayesFit(ABC):
         return self._basis.times((coefficients * self._scales).astype(np.float32))
 
     def scores(self, nodes: Array) -> Array:
-        """The posterior mean, plus the residuals of the answers nearby, `blended`."""
+        """The posterior mean, hints included, plus the residuals of the answers nearby, `blended`."""
         scores = np.empty((len(nodes), self.targets.shape[1]), np.float32)
         for block in row_blocks(len(nodes), 512):  # converted rows stay in the processor's cache
             scores[block] = self._basis.codes[nodes[block]].astype(np.float32) @ self._coefficients
         for block in row_blocks(len(nodes)):
-            scores[block] += self.nearby.times(self.residuals, nodes[block])
+            scores[block] += self.nearby.times(self.residuals, nodes[block]) + self.hinted.mean(nodes[block])
             scores[block] = self.blended(scores[block], nodes[block])
         return scores
 
@@ -96,24 +109,48 @@ class BayesFit(ABC):
         if not self.blend.shares:
             return scores
         mixed, columns = scores.copy(), self.blend.columns
-        mixed[:, columns] = self.blend.rest * scores[:, columns] + sum(
-            share * self.as_scores(self.blend.tables[name][nodes].astype(np.float32), columns)
-            for name, share in self.blend.shares.items()
-        )
+        opinions = sum(self.blend.shares[name] * each for name, each in self.opinions(nodes).items())
+        mixed[:, columns] = self.blend.rest * scores[:, columns] + opinions
         return mixed
+
+    def opinions(self, nodes: Array) -> dict[str, Array]:
+        """What each fitted source that is trusted says of the nodes, as scores in the blend's columns."""
+        tables, columns = self.blend.tables, self.blend.columns
+        return {name: self.as_scores(tables[name][nodes].astype(np.float32), columns) for name in tables}
+
+    def said_of(self, node: int) -> list[tuple[str, Any, float]]:
+        """For each source that counts: its name, the value that it favours at a node, and its weight."""
+        at, blend, said = np.array([node]), self.blend, []
+        for name, scores in self.opinions(at).items():
+            whole = np.full((1, self.width), -np.inf)
+            whole[:, blend.columns] = scores
+            said.append((name, self.favoured(whole[0]), blend.shares[name]))
+        for (name, trust), part in zip(self.hinted.trust.items(), self.hinted.parts(at), strict=True):
+            if trust >= SLIGHT:
+                said.append((name, self.favoured(part[0] / trust), blend.rest * trust))
+        return said
+
+    def favoured(self, scores: Array) -> Any:
+        """The value, as in the labels, that one row of scores stands for."""
+        return int(scores.argmax())
 
     @property
     def reliance(self) -> dict[str, float]:
-        """The share of the prior that rests on "features", on "edges" and on "both" together."""
-        return self._shares([{block.rests_on: 1.0} for block in self._basis.blocks])
+        """The share of each fitted source, and of "features", "edges" and "both" together in the prior."""
+        return {name: self.blend.rest * share for name, share in self._rests.items()} | self.blend.shares
 
     @property
     def relations(self) -> dict[str, float]:
         """The share of the prior that rests on each relation."""
         return self._shares([dict(block.relations) for block in self._basis.blocks])
 
+    @property
+    def _rests(self) -> dict[str, float]:
+        return self._shares([{block.rests_on: 1.0} for block in self._basis.blocks])
+
     @cached_property
     def _tops(self) -> Array:
+        """Each column's target for a node that has its class."""
         return np.asarray(self.targets.max(axis=0), np.float32)
 
     def _shares(self, parts_of_blocks: list[dict[str, float]]) -> dict[str, float]:

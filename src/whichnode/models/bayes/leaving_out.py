@@ -19,7 +19,7 @@ class LeavingOut:
 
     def scores(self, targets: Array) -> Array:
         """Each answered node's `fit.scores`, had only the other nodes been answered, with these targets."""
-        residuals = self.fit.posterior.residuals(targets)
+        residuals = self.fit.posterior.residuals(targets - self.fit.hinted.mean(self.fit.labels.nodes))
         surprises = residuals / (1 - self.leverage)[:, None]
         # Without an answer, the residuals of the others nearby grow by its weight in them.
         passed = self.fit.nearby.from_others(residuals) + self._weight_in_others[:, None] * surprises

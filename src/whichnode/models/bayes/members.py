@@ -24,7 +24,7 @@ class Members:
     @one_blas_thread()
     def __init__(self, graph: Graph, fit: BayesFit) -> None:
         self._fit = fit
-        self._belonging = fit.targets + 1 - fit.targets.max(axis=0)
+        self._belonging = fit.as_values(fit.targets, np.arange(fit.width))
         random = sample_of(graph.n_nodes, min(PRESUMED, graph.n_nodes // 5))
         presumed = fit.rows(np.setdiff1d(random, fit.labels.nodes))
         gram = fit.seen.T @ fit.seen + PRESUMED_WEIGHT * (presumed.T @ presumed)
@@ -68,7 +68,12 @@ class Members:
 
     def _rough(self, number: int) -> Array:
         """Every node's score, but for the answers nearby."""
-        scores, blend = self._fit.everywhere(self._coefficients[:, number]), self._fit.blend
+        fit, blend = self._fit, self._fit.blend
+        scores = fit.everywhere(self._coefficients[:, number])
+        if fit.hinting:
+            scores -= fit.everywhere(fit.posterior.mean(fit.targets - fit.unhinted)[:, number])
+            for block in row_blocks(len(scores)):
+                scores[block] += sum(part[:, number] for part in fit.hinted.parts(np.r_[block]))
         for column in np.flatnonzero(blend.columns == number):
             scores *= blend.rest
             for name, share in blend.shares.items():

@@ -8,12 +8,19 @@ from whichnode.arrays import Array, row_blocks
 from whichnode.bayes.scale import Scale, likeliest_scale
 from whichnode.models.bayes.fit import BayesFit
 
+FEW, FAR = 10, 4  # fewer answers take the hints' scale, unless one lies so many of its units out
+
 
 class QuantityFit(BayesFit):
     @cached_property
     def scale(self) -> Scale:
         """What the scores stand for."""
-        return likeliest_scale(self.labels.values, self.posterior.residuals)
+        values = self.labels.values
+        if self.hinting and len(values) < FEW:
+            hinted = self.hinting.sources[0].scale
+            if (np.abs(hinted.scores(values)) < FAR).all():
+                return hinted
+        return likeliest_scale(values, self.posterior.residuals)
 
     @cached_property
     def targets(self) -> Array:
@@ -30,6 +37,9 @@ class QuantityFit(BayesFit):
     def as_scores(self, values: Array, columns: Array) -> Array:
         return self.scale.scores(values)
 
+    def favoured(self, scores: Array) -> float:
+        return float(self.scale.values(scores)[0])
+
     def doubt(self, nodes: Array, sharpness: float) -> Array:
         """An error counts alike everywhere."""
         return np.ones(len(nodes), np.float32)
@@ -39,5 +49,5 @@ class QuantityFit(BayesFit):
         for block in row_blocks(len(nodes), 4096):
             variance[block] = self.noise + self.posterior.variance(self.rows(nodes[block]))
         # The likeliest s², as if one more label had been just as surprising as expected.
-        size = (1 + np.vdot(self.targets, self.residuals) / self.noise) / len(self.labels)
+        size = (1 + np.vdot(self.unhinted, self.residuals) / self.noise) / max(len(self.labels), 1)
         return self.scale.moments(self.scores(nodes)[:, 0], np.sqrt(size * self.blend.error * variance))

@@ -1,0 +1,82 @@
+"""The hints as the model's prior mean: the scores that it expects before it reads the answers."""
+
+import numpy as np
+
+from whichnode.arrays import Array
+from whichnode.bayes.posterior import Posterior
+from whichnode.bayes.trust import likeliest_trust
+from whichnode.graph import Graph
+from whichnode.sources.hints.given import VERSION, Hinting, Hints
+from whichnode.views import basis, default_basis
+
+READINGS = 3  # a guess as given, as mended and as foretold
+EXPECTED = {
+    True: 0.55,
+    False: 1.0,
+}  # the weight of a useful source's mended guess, for one class and otherwise
+INDEPENDENCE = 0.5  # of the answers' columns
+
+
+class HintPrior:
+    """
+    Attributes:
+        weights: One row a source, and one column for each reading of its guesses.
+    """
+
+    def __init__(self, graph: Graph, hinting: Hinting, exclusive: bool) -> None:
+        """`exclusive` says that a node has one class, so that each row of scores sums to zero."""
+        self._hinting, self._exclusive, self._width = hinting, exclusive, max(len(hinting.classes), 1)
+        self._tables = [_readings(graph, hints, exclusive, len(hinting.sources)) for hints in hinting.sources]
+        self._expected = (
+            np.tile([0, EXPECTED[exclusive], 0], (len(self._tables), 1)) / max(len(self._tables), 1) ** 0.5
+        )
+        self.weights = self._expected
+
+    @property
+    def trust(self) -> dict[str, float]:
+        """From 0 to 1, how much of each source's guess goes into the scores."""
+        names = [hints.name for hints in self._hinting.sources]
+        return dict(zip(names, self.weights.sum(axis=1).clip(0, 1).tolist(), strict=True))
+
+    def weigh(self, nodes: Array, targets: Array, posterior: Posterior, noises: Array) -> None:
+        """Fit the weights to these answers, whose covariance the posterior holds."""
+        if not self._tables:
+            return
+        parts = np.array([*self.guesses(nodes), targets])
+        solved = posterior.residuals(np.hstack([*parts])) / noises[:, None]
+        products = np.einsum("alc,lbc->ab", parts, solved.reshape(len(nodes), len(parts), self._width))
+        columns = self._width - self._exclusive
+        self.weights = likeliest_trust(products, len(nodes) * columns * INDEPENDENCE, self._expected)
+
+    def guesses(self, nodes: Array) -> list[Array]:
+        """Each reading of each source."""
+        return [
+            self._placed(table[nodes, reading], columns)
+            for table, columns in zip(self._tables, self._hinting.columns, strict=True)
+            for reading in range(READINGS)
+        ]
+
+    def parts(self, nodes: Array) -> list[Array]:
+        """Each source's part of the prior mean."""
+        return [
+            self._placed(weights.astype(np.float32) @ table[nodes].astype(np.float32), columns)
+            for weights, table, columns in zip(self.weights, self._tables, self._hinting.columns, strict=True)
+        ]
+
+    def mean(self, nodes: Array) -> Array | int:
+        return sum(self.parts(nodes))
+
+    def _placed(self, scores: Array, columns: list[int]) -> Array:
+        whole = np.zeros((len(scores), self._width), np.float32)
+        whole[:, columns] = scores
+        return whole - whole.mean(axis=1, keepdims=True) if self._exclusive else whole
+
+
+def _readings(graph: Graph, hints: Hints, exclusive: bool, count: int) -> Array:
+    def compute() -> dict[str, Array]:
+        from whichnode.sources.hints.mending import readings  # a usual round finds them in the cache
+
+        return {"scores": readings(default_basis(graph), hints, exclusive)}
+
+    key = f"{VERSION}-{basis.VERSION}-{exclusive:d}{bool(hints.classes):d}-{hints.digest}"
+    return graph.cache.recent("hints", key, compute, needed=count)["scores"]
