@@ -7,6 +7,7 @@ import typer
 from whichnode.cli.common import Folder, Who, note, report, warn
 from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
 from whichnode.io.files import File
+from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.schemas import SCHEMA
 from whichnode.tasks import task_named
@@ -61,6 +62,7 @@ def init(
         who=who,
         **method,
     )
+    note(f"The nodes form {counted(int(project.graph.components.max()) + 1, 'connected component')}.")
     if held or labels:
         report(project.opening)
     else:

@@ -45,10 +45,9 @@ def edge_matrix(ends: Array, weights: Array | None, n_nodes: int) -> Sparse:
     entries = entries[2 * len(dropped) :]
     first = np.ones(len(entries), bool)
     np.not_equal(entries[1:], entries[:-1], out=first[1:])
+    weights = None if weights is None else np.maximum.reduceat(weights, np.flatnonzero(first))
     starts = np.searchsorted(entries, np.arange(n_nodes + 1, dtype=np.int64) << 32)
-    columns = entries.astype(np.int32)
-    if not first.all():
-        columns, starts = columns[first], starts - np.searchsorted(np.flatnonzero(~first), starts)
-        weights = None if weights is None else np.maximum.reduceat(weights, np.flatnonzero(first))
+    starts -= np.searchsorted(np.flatnonzero(~first), starts)
+    columns = entries.view("<i4")[::2][first]
     values = np.ones(len(columns), np.float32) if weights is None else weights
     return sp.csr_array((values, columns, starts.astype(np.int32)), shape=(n_nodes, n_nodes))

@@ -13,11 +13,12 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, row_blocks
 from whichnode.io.arrow import Column, as_text, buffers, distinct, is_whole, joined
 
 _ODD = 0x9E3779B97F4A7C15  # multiplying by it spreads every bit of a key over the high ones
 _MANY, _LONGEST = 50_000, 128  # fewer ids, and longer ones, are left to Arrow
+_FACTORS = np.random.default_rng(0).integers(2**64, size=_LONGEST // 8, dtype=np.uint64) | np.uint64(1)
 
 
 def number_ids(columns: Sequence[Any]) -> tuple[Array, Column]:
@@ -41,54 +42,75 @@ def _of_any(cells: Column) -> tuple[Array, Column]:
 
 def _of_small_integers(columns: Sequence[Any]) -> tuple[Array, Column] | None:
     """Small whole numbers index a table themselves."""
-    if not all(len(cells) and is_whole(cells) and not cells.null_count for cells in columns):
+    chunks = []
+    for chunk in (chunk for cells in columns for chunk in getattr(cells, "chunks", [None])):
+        if (numbers := _integers(chunk)) is None:
+            return None
+        chunks.append(numbers)
+    size, top = sum(map(len, chunks)), max((int(each.max(initial=0)) for each in chunks), default=0)
+    if not 0 < top <= min(4 * size, 2**30) or any(each.min(initial=0) < 0 for each in chunks):
         return None
-    ids = np.concatenate(columns)
-    if ids.dtype.kind == "f" or ids.min() < 0 or ids.max() > 4 * len(ids):
+    ids, used = np.concatenate(chunks, dtype=np.int32), np.zeros(top + 1, bool)
+    for chunk in chunks:
+        used[chunk] = True
+    return looked_up(np.cumsum(used, dtype=np.int32) - 1, ids, out=ids), pa.array(np.flatnonzero(used))
+
+
+def _integers(chunk: Any) -> Array | None:
+    """None unless writing them again would give the same text, which 007 and +7 would not."""
+    if chunk is None or chunk.null_count or not (is_whole(chunk) or chunk.type == pa.string()):
         return None
-    used = np.zeros(int(ids.max()) + 1, bool)
-    used[ids] = True
-    return (np.cumsum(used, dtype=np.int32) - 1)[ids], pa.array(np.flatnonzero(used))
+    if not is_whole(chunk):
+        data, bounds = buffers(chunk)
+        sizes = np.diff(bounds)
+        plain = 0 < sizes.min(initial=1) <= sizes.max(initial=1) < 10 and (data - np.uint8(48) < 10).all()
+        if not plain or (data.take(bounds[:-1])[sizes > 1] == 48).any():
+            return None
+    return np.asarray(chunk if is_whole(chunk) else chunk.cast(pa.int32()))
+
+
+def looked_up(table: Array, numbers: Array, out: Array) -> Array:
+    """`table[numbers]` block by block, which spares a copy of all the numbers in 64 bits."""
+    for rows in row_blocks(len(numbers), 1 << 16):
+        out[rows] = table.take(numbers[rows])
+    return out
 
 
 def _of_words(cells: Column) -> tuple[Array, Column] | None:
-    """None if two ids share a key."""
+    """None if the ids are too long, or two share a key."""
     chunks = [chunk for chunk in cells.chunks if len(chunk)]
     longest = max(int(np.diff(buffers(chunk)[1]).max()) for chunk in chunks)
     if not 0 < longest <= _LONGEST:
         return None
-    width, cuts = -(-longest // 8), np.cumsum([len(chunk) for chunk in chunks[:-1]], dtype=int)
-    keys, numbers = np.empty(len(cells), np.uint64), np.empty(len(cells), np.int32)
+    width, cuts = -(-longest // 8), np.cumsum([*map(len, chunks)])[:-1]
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        keys = np.empty(len(cells), np.uint64)
         list(
             threads.map(
-                lambda chunk, part: np.copyto(part, _keys(_words(chunk, width))), chunks, np.split(keys, cuts)
+                lambda chunk, out: np.copyto(out, _keys(_words(chunk, width))), chunks, np.split(keys, cuts)
             )
         )
-        index = _Index(
-            _sorted_distinct(np.concatenate([*threads.map(_sorted_distinct, np.array_split(keys, 2))]))
-        )
-        del keys
+        halves = threads.map(_sorted_distinct, np.array_split(keys, 2))
+        index = _Index(_sorted_distinct(np.concatenate([*halves])))
+        numbers = keys.view(np.int32)[: len(cells)]  # fresh memory would take longer than the look-ups
         ids, seen = np.zeros((len(index.keys), width), np.uint64), np.zeros(len(index.keys), bool)
 
-        def look_up(chunk: Column, part: Array) -> bool:
+        def look_up(chunk: Column, out: Array) -> bool:
             words = _words(chunk, width)
-            part[:] = found = index.find(_keys(words))
+            out[:] = found = index.find(_keys(words))
             fresh = np.flatnonzero(~seen.take(found))
             ids[found[fresh]], seen[found[fresh]] = words[fresh], True
             return width == 1 or np.array_equal(ids.take(found, axis=0), words)
 
-        parts = np.split(numbers, cuts)
-        if not all([*threads.map(look_up, chunks, parts)]):
+        if not all([*threads.map(look_up, chunks, np.split(numbers, cuts))]):
             return None
-        order = np.lexsort(ids.view(">u8").T[::-1])
-        rank = np.empty(len(order), np.int32)
-        rank[order] = np.arange(len(order))
-        list(threads.map(lambda part: np.copyto(part, rank.take(part)), parts))
-    padded = pa.Array.from_buffers(
-        pa.binary(8 * width), len(ids), [None, pa.py_buffer(ids.take(order, axis=0))]
+        order, rank = np.lexsort(ids.view(">u8").T[::-1]), np.empty(len(ids), np.int32)
+        rank[order] = np.arange(len(ids))
+        list(threads.map(lambda half: looked_up(rank, half, out=half), np.array_split(numbers, 2)))
+    padded = [None, pa.py_buffer(ids.take(order, axis=0))]
+    return numbers, pc.ascii_ltrim(
+        pa.Array.from_buffers(pa.binary(8 * width), len(ids), padded).cast(pa.string()), "\0"
     )
-    return numbers, pc.ascii_ltrim(padded.cast(pa.string()), "\0")
 
 
 def _words(chunk: Column, width: int) -> Array:
@@ -97,13 +119,9 @@ def _words(chunk: Column, width: int) -> Array:
 
 def _keys(words: Array) -> Array:
     """An id of one word is its own key, and a longer one is hashed."""
-    keys = words[:, 0].copy()
-    for word in words.T[1:]:
-        for _ in range(2):
-            keys ^= keys >> np.uint64(32)
-            keys *= np.uint64(_ODD)
-        keys += word
-    return keys
+    if words.shape[1] == 1:
+        return words[:, 0]
+    return np.asarray(np.einsum("ij,j->i", words ^ words >> np.uint64(29), _FACTORS[: words.shape[1]]))
 
 
 def _sorted_distinct(keys: Array) -> Array:

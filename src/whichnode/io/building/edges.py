@@ -15,6 +15,7 @@ from whichnode.graph.splitting import by_type, edges_at
 from whichnode.io.arrow import distinct, numbered, packed, positions_in
 from whichnode.io.building.edge_columns import described_edges
 from whichnode.io.building.roster import Roster
+from whichnode.io.join import looked_up
 from whichnode.io.limits import check_limit, check_memory
 from whichnode.io.mentions import Mentions, expanded
 from whichnode.io.schema.model import EdgeSchema, End, Schema
@@ -64,7 +65,7 @@ def of_edges(
     for (source, starts), (target, stops) in product(*map(dict.items, _places(table, sides, entry, rosters))):
         ends = np.empty((2, len(described)), np.int32)
         for positions, side, out in zip((starts, stops), sides, ends, strict=True):
-            positions.take(side.codes, out=out, mode="clip")  # in this mode nothing is copied twice
+            looked_up(positions, side.codes, out)
         whole = (ends[0] >= 0) & (ends[1] >= 0)
         relation = replace(described, source=source, target=target, ends=ends)
         relations.append(relation if whole.all() else edges_at(relation, np.flatnonzero(whole)))

@@ -12,7 +12,7 @@ from whichnode.io.table import counted, listed
 
 @dataclass
 class Summary:
-    """`components` to `self_loops` are counted for a plain graph only.
+    """`isolated`, `merged` and `self_loops` are counted for a plain graph only.
 
     Attributes:
         merged: Edge rows that repeated or reversed another.
@@ -29,7 +29,6 @@ class Summary:
     labelled: int = 0
     classes: int = 0
     unknown: int = 0
-    components: int = 0
     isolated: int = 0
     merged: int = 0
     self_loops: int = 0
@@ -37,12 +36,19 @@ class Summary:
     roles: dict[str, dict[str, list[str]]] = field(default_factory=dict)
     leaks: list[str] = field(default_factory=list)
     notices: list[str] = field(default_factory=list)
+    graph: Graph | None = field(default=None, repr=False)
+
+    @property
+    def components(self) -> int:
+        """Counted when asked for, since a project counts them anyway as it prepares its model."""
+        return 0 if self.graph is None else int(self.graph.components.max()) + 1
 
     def note_role(self, source: str, role: str, column: str) -> None:
         self.roles.setdefault(source, {}).setdefault(role, []).append(column)
 
     def count(self, graph: Graph, relations: Sequence[Relation], labels: Collection[Any]) -> None:
         """`relations` are those that the graph was made of."""
+        self.graph = graph
         self.nodes, self.edges, self.features = graph.n_nodes, graph.n_edges, graph.n_features
         self.labelled, self.classes = (
             len(labels),
@@ -56,7 +62,6 @@ class Summary:
         if not graph.is_plain:
             self.structure = _structure(graph)
             return
-        self.components = int(graph.components.max()) + 1
         self.isolated = int(np.count_nonzero(np.diff(graph.adjacency.indptr) == 0))
         for relation in relations:
             links = relation.ends[0] != relation.ends[1]
@@ -72,8 +77,10 @@ class Summary:
     def lines(self) -> list[str]:
         counts = {"node": self.nodes, "edge": self.edges, "feature": self.features}
         sizes = ", ".join(counted(count, noun) for noun, count in counts.items())
-        apart = f"; {counted(self.components, 'component')}, {counted(self.isolated, 'isolated node')}"
-        lines = [sizes + apart * bool(self.components), *self.structure]
+        lines = [
+            sizes + f"; {counted(self.isolated, 'isolated node')}" * bool(self.isolated),
+            *self.structure,
+        ]
         if self.merged or self.self_loops:
             merged = f"{counted(self.merged, 'repeated or reversed edge')} merged"
             loops = f"{counted(self.self_loops, 'self loop')} dropped"
