@@ -25,6 +25,8 @@ ROWS = "1,1\n1,2\n2,1\n3,2\n3,3\n"
         ("sender_id,message_id", "sender message"),
         (":START_ID(Buyer),:END_ID(Shop)", "Buyer Shop"),
         ("a:START_ID(Foo),b:END_ID(Bar)", "Foo Bar"),
+        ("Who,What\nuser_id,item_id", "user item"),
+        ("# user_id,item_id", "user item"),
         ("% bip unweighted", "left right"),
     ],
 )
@@ -54,6 +56,10 @@ def test_where_both_readings_fit_it_stops_with_the_flag_for_each(write):
     assert read_graph(path, kinds="node").n_edges == 2
     assert sizes(read_graph(path, kinds=["kunde", "ware"], label_kind="ware")) == {"ware": 3, "kunde": 3}
     assert read_graph(f"kunde:ware={path}").n_edges == 5
+
+
+def test_ids_saved_as_floats_are_still_two_kinds(write):
+    assert read_graph(write("e.csv", "user_id,item_id\n1.0,2.0\n2.0,1.0\n")).n_edges == 2
 
 
 def test_names_in_common_show_one_kind_whatever_the_header(write):

@@ -30,6 +30,15 @@ READINGS = {
     "padded by a spreadsheet": ("a,b,c,d / b,c,, / c,d,,", "abcd", "a-b a-c a-d b-c c-d"),
     "a list of targets": ("Source,Target / a,b;c;d / b,c / c,d", "abcd", "a-b a-c a-d b-c c-d"),
     "with bars and spaces": ("Source,Target / a,b | c / b,c", "abc", "a-b a-c b-c"),
+    "with spaces": ("node,neighbours / a,b c d / b,c / c,d / d,a", "abcd", "a-b a-c a-d b-c c-d"),
+    "names with spaces": (
+        "from,to / York,New York / New York,New",
+        ["New", "York", "New York"],
+        "New York-York; New-New York",
+    ),
+    "HTML's ampersand": ("from,to / AT&amp;T,b / b,c", ["AT&amp;T", "b", "c"], "AT&amp;T-b b-c"),
+    "an accent stored two ways": ("from,to / Zoe\u0308,b / c,Zoë", ["Zoë", "b", "c"], "Zoë-b Zoë-c"),
+    "ids beside the ends": ("payer,payee,bank_id,batch_id / a,b,1,2 / b,c,1,3", "abc", "a-b b-c"),
     "with commas": ('from,to / a,"b, c" / b,c', "abc", "a-b a-c b-c"),
     "as Python writes it": ("from,to / a,\"['b', 'c']\" / b,['c'] / d,[]", "abcd", "a-b a-c b-c"),
     "at both ends": ("from,to / a;b,c;d / a,b / c,d", "abcd", "a-b a-c a-d b-c b-d c-d"),
@@ -108,6 +117,16 @@ def test_where_two_readings_fit_the_message_gives_the_flags(write, text):
         read_graph(write("e.txt", lines(text)))
     graph = read_graph(write("e.txt", lines(text)), **answer)
     assert (graph.n_nodes, graph.n_edges) == (n_nodes, n_edges)
+
+
+def test_amounts_are_no_ends(write):
+    with pytest.raises(InputError, match="'amount' holds amounts"):
+        read_graph(write("e.csv", lines("to_account,amount / a,1.5 / b,2.25")))
+
+
+def test_a_type_in_another_spelling_is_one_relation(write):
+    graph = read_graph(write("e.csv", lines("from,to,type / a,b,paid / b,c,Paid / c,d,lent")))
+    assert [(each.name, len(each)) for each in graph.relations] == [("lent", 1), ("paid", 2)]
 
 
 def test_the_node_table_decides_whether_na_is_a_node(write):

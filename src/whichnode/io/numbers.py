@@ -13,7 +13,7 @@ GAPS = frozenset(
 )
 _WRITTEN = re.compile(
     r"(?P<open>\()?(?P<sign>[-+]?)(?P<before>[A-Z]{0,2}[$€£¥₹₩₽]|[A-Z]{3} )? ?(?P<late>-?)"
-    r"(?P<digits>(?:\d{1,3}(?:[ '’]\d{3})+|\d|[.,]\d)[\d.,]*)(?P<power>[eE][-+]?\d+)?"
+    r"(?P<digits>(?:\d{1,3}(?:[ '’]\d{3})+|\d|[.,]\d)[\d.,]*)(?P<power>[eE][-+]?\d+)?(?P<last>-?)"
     r" ?(?P<after>[$€£¥₹₩₽%]|(?<= )(?:[^\W\d_]|[°/]){1,8}[23.]?|kg|g|km|cm|mm|ms)?(?(open)\))"
 )
 _STYLES = {
@@ -60,7 +60,7 @@ def read_numbers(texts: Sequence[str], usual_mark: str = ".", unit: str | None =
             size = float(
                 each.replace("," if mark == "." else ".", "").replace(",", ".") + (match["power"] or "")
             )
-            negative = match["open"] or "-" in match["sign"] + match["late"]
+            negative = match["open"] or "-" in match["sign"] + match["late"] + match["last"]
             values[at] = (-size if negative else size) / (100 if match["after"] == "%" else 1)
             if len(shown) != 1 and len(fitting) == 2 and not each.isdigit() and doubtful is None:
                 doubtful = at

@@ -16,6 +16,7 @@ from whichnode.io.arrow import distinct, numbered, packed, positions_in
 from whichnode.io.building.edge_columns import described_edges
 from whichnode.io.building.roster import Roster
 from whichnode.io.join import looked_up
+from whichnode.io.labels import Spellings
 from whichnode.io.limits import check_limit, check_memory
 from whichnode.io.mentions import Mentions, expanded
 from whichnode.io.schema.model import EdgeSchema, End, Schema
@@ -39,7 +40,9 @@ class Linked:
         parts, columns = [self.relation], dict(self.relation.columns)
         if self.type_column in columns:
             numbers, types = distinct(columns.pop(self.type_column))
-            parts = by_type(replace(self.relation, columns=columns), numbers, types.to_pylist())
+            parts = by_type(
+                replace(self.relation, columns=columns), numbers, [*map(Spellings(), types.to_pylist())]
+            )
         for part in parts:
             yield replace(part, columns={name: packed(cells) for name, cells in part.columns.items()})
 

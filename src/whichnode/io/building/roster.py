@@ -1,6 +1,7 @@
 """The ids of one kind, and how the cells that mention them are matched to them."""
 
 import re
+import unicodedata
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -102,11 +103,11 @@ class Roster:
         gaps, never = _written_as(ids, GAPS | _NEVER_IDS), _written_as(ids, _NEVER_IDS)
         rest = ids.filter(~digits & ~gaps) if digits.any() else ids[:0]
         whole_numbers = digits.any() and all(matching(part, _AS_FLOAT).all() for part in (rest[:99], rest))
-        if whole_numbers and len(rest) and not self.described:
-            table.notices.append(f"{table.name}: ids such as {rest[0].as_py()!r} were read as whole numbers.")
-            (codes,), plain = number_ids(
-                [_replaced(ids, ~digits & ~gaps, map(_plain_number, rest.to_pylist()))]
+        if not self.described and (respelt := _respelt(ids, ~digits & ~gaps if whole_numbers else None)):
+            table.notices.append(
+                f"{table.name}: ids that differ only in how a number or an accent is written are one."
             )
+            (codes,), plain = number_ids([respelt])
             return np.asarray(self._admit(plain, table)[codes])
         # A word for a gap may be a name, as NA is Namibia's, unless the other ids show that it is not.
         missing = gaps if self.described or whole_numbers else never
@@ -137,6 +138,15 @@ class Roster:
         return 2 * len(np.unique(ends[(ends >= 0) & (ends < self.described)])) > self.described
 
 
+def _respelt(ids: Column, floats: Array | None) -> Column | None:
+    """With these `floats` as whole numbers; or with accents stored one way, if that makes two ids one."""
+    if floats is not None and floats.any():
+        return _replaced(ids, floats, map(_plain_number, ids.filter(floats).to_pylist()))
+    accented = ~np.asarray(pc.string_is_ascii(ids), bool)
+    composed = [unicodedata.normalize("NFC", text) for text in ids.filter(accented).to_pylist()]
+    return _replaced(ids, accented, composed) if len({*composed}) < len(composed) else None
+
+
 def _written_as(ids: Column, words: Collection[str]) -> Array:
     """In any letter case."""
     found = np.asarray(pc.binary_length(ids)) < 5
@@ -146,7 +156,7 @@ def _written_as(ids: Column, words: Collection[str]) -> Array:
 
 def _loose(ids: Column) -> Column:
     """Equal for ids that differ in letter case, in how an accent is stored, or in how a number is written."""
-    ids = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(ids, "NFD")))
+    ids = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(ids, "NFKD")))
     odd = matching(ids, r"^-?(0\d{1,30}|\d{1,30}\.\d*|\d(\.\d+)?e\+\d\d)$")
     return _replaced(ids, odd, map(_plain_number, ids.filter(odd).to_pylist()))
 

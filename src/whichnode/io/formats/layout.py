@@ -38,7 +38,14 @@ class Row(NamedTuple):
         return Row(self.line, [first, *self.cells[1:]])
 
     def known_names(self, known: Collection[str]) -> int:
-        return len({name_key(cell) for cell in self.cells[:50] + self.cells[-50:]} & {*known})
+        """How many of its cells are usual names. For edges, so are two that are named like user_id."""
+        cells = self.cells[:50] + self.cells[-50:]
+        ids = (
+            {cell for cell in cells if re.fullmatch(r"[^\W\d]\w*([_ ](id|ID|Id)|[a-z]Id)", cell)}
+            if "source" in known
+            else ()
+        )
+        return max(len({*map(name_key, cells)} & {*known}), len(ids) * (len(ids) > 1))
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """Text in which a line gives a node and its neighbours: adjacency lists and SIF."""
 
+import unicodedata
 from collections.abc import Iterable, Sequence
 from itertools import islice
 from typing import NamedTuple
@@ -84,5 +85,6 @@ def table_of_edges(name: str, edges: Sequence[Edge]) -> Table:
 
 def _tables(name: str, edges: Sequence[Edge], rows: Sequence[Row]) -> dict[str, Table]:
     ids = {row.cells[0] for row in rows} | {edge.target for edge in edges}
-    ordered = sorted(ids - {""}, key=lambda node: (len(node), node))
+    spellings = {unicodedata.normalize("NFC", node): node for node in sorted(ids - {""})}
+    ordered = sorted(spellings.values(), key=lambda node: (len(node), node))
     return {"nodes": Table(name, [":ID"], [ordered]), "edges": table_of_edges(name, edges)}

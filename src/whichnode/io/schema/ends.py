@@ -19,6 +19,7 @@ _SAMPLE, _WIDEST = 2_000, 30
 _SPANS = ("from", "start")
 _NO_ENDS = ("id", "edgeid", *INDEX, *WEIGHT)
 _NUMBER = re.compile(r"[-+]?([\d.,]+([eE][-+]?\d+)?|inf|nan)")
+_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
 DIRECTIONS = {"directed", "undirected", "mutual"}  # what Gephi calls an edge's type
 
 
@@ -115,34 +116,39 @@ def _usual_pair(names: list[str]) -> list[int]:
 
 def _likely_ends(table: Table) -> list[int]:
     """The columns that may be ends, the likeliest first."""
-    names, head = table.names, table.head(_SAMPLE)
-    head = head.headerless() if table.header == "doubtful" else head
-    columns = [at for at, name in enumerate(names[:_WIDEST]) if name_key(name) not in _NO_ENDS]
-    cells = {at: head.texts(at) for at in range(min(len(names), _WIDEST))}
-    if (
-        len(names) == 3
-        and table.header != "named"
-        and not _name_things(names[:2])
-        and _is_relation(*cells.values())
-    ):
+    names, head = table.names[:_WIDEST], table.head(_SAMPLE)
+    cells = [*map((head.headerless() if table.header == "doubtful" else head).texts, range(len(names)))]
+    may_be_triples = len(names) == 3 and table.header != "named" and not _name_things(names[:2])
+    if may_be_triples and _is_relation(*cells):
         return [0, 2]
+    columns = [at for at, name in enumerate(names) if name_key(name) not in _NO_ENDS]
     traits = [at for at in columns if {*words_of(names[at])} & TRAITS or any(map(is_date, cells[at][:3]))]
     columns = [at for at in columns if at not in traits] if len(columns) - len(traits) > 1 else columns
+    if named := _by_names(table, columns, cells):
+        return named
+    if amounts := [at for at in columns[:2] if at in traits and any(map(_FRACTION.fullmatch, cells[at]))]:
+        raise InputError(
+            f"{table.name} has no two columns of ids: {names[amounts[0]]!r} holds amounts. Add the other "
+            "end, or name the ends with --source-column and --target-column."
+        )
+    if len(columns) > 2:
+        _check_first_two(table, {at: cells[at] for at in columns})
+    return columns
+
+
+def _by_names(table: Table, columns: list[int], cells: Sequence[Sequence[str]]) -> list[int] | None:
+    names = table.names
+    if _name_things([names[at] for at in columns[:2]]):
+        return columns
+    ids = [at for at in columns if is_id_name(names[at])]
+    if len(ids) > 2 and len({*cells[ids[0]]}) == len(cells[0]):  # the edge's own id, which never repeats
+        ids = ids[1:]
     by_word = {word: at for at in reversed(columns) for word in words_of(names[at])}
     pairs = ([by_word[word] for word in pair] for pair in ENDS if {*pair} <= by_word.keys())
     pair = next((pair for pair in pairs if pair[0] != pair[1]), None)
-    named = [at for at in columns if is_id_name(names[at])]
-    if len(named) > 2:  # the edge's own id comes first, and never repeats
-        named = named[len({*cells[named[0]]}) == len(head) :]
-    if len(named) > 2 and not pair:
-        raise _two_readings(table, named[:2], named[1:3])
-    if len(named) == 2:
-        return named
-    if pair and (named or not _name_things([names[at] for at in columns[:2]]) or {*pair} == {*columns[:2]}):
-        return pair
-    if len(columns) > 2 and not _name_things([names[at] for at in columns[:2]]):
-        _check_first_two(table, {at: cells[at] for at in columns})
-    return columns
+    if len(ids) > 2 and not pair:
+        raise _two_readings(table, ids[:2], ids[1:3])
+    return ids if len(ids) == 2 and (not pair or ids == columns[:2]) else pair
 
 
 def _check_first_two(table: Table, cells: dict[int, Sequence[str]]) -> None:
@@ -151,35 +157,28 @@ def _check_first_two(table: Table, cells: dict[int, Sequence[str]]) -> None:
     sets = {at: {cell for cell in column if not is_gap(cell)} for at, column in cells.items()}
     words = {at: {cell for cell in each if not _NUMBER.fullmatch(cell)} for at, each in sets.items()}
     pairs = [pair for pair in combinations(cells, 2) if words[pair[0]] & words[pair[1]]]
-    counting = len(cells[first]) >= 10 and {"0", "1"} & sets[first] and len(sets[first]) == len(cells[first])
-    if (
-        counting
-        and not words[third]
-        and 2 * len(sets[second] & sets[third]) > max(len(sets[second]), len(sets[third]))
-    ):
+    numbers_the_rows = len(sets[first]) == len(cells[first]) >= 10 and sets[first] & {"0", "1"}
+    overlap = len(sets[second] & sets[third]) / max(len(sets[second]), len(sets[third]), 1)
+    if numbers_the_rows and not words[third] and overlap > 0.5:
         pairs.append((second, third))
-    if table.header != "named" and (
-        (second, third) in pairs or {(first, second), (first, third)} <= {*pairs}
-    ):
-        raise _two_readings(
-            table,
-            (first, second),
-            (second, third),
-            "for a node and then its neighbours, --edge-format adjacency",
-        )
+    may_be_lists = (second, third) in pairs or {(first, second), (first, third)} <= {*pairs}
+    if may_be_lists and table.header != "named":
+        adjacency = "; for a node and then its neighbours, --edge-format adjacency"
+        raise _two_readings(table, (first, second), (second, third), adjacency)
     if pairs and (first, second) not in pairs:
         raise _two_readings(table, (first, second), pairs[0])
+    if len(sets[first] | sets[second]) == 2 * len(cells[first]) >= 20:  # no two edges would meet
+        raise _two_readings(table, (first, second), (second, third))
 
 
 def _two_readings(table: Table, one: Sequence[int], other: Sequence[int], third: str = "") -> InputError:
-    flags = [f"--source-column {source + 1} --target-column {target + 1}" for source, target in (one, other)]
-    examples = [
-        " and ".join(repr(table.names[at] if table.header == "named" else table.cell(0, at)) for at in pair)
-        for pair in (one, other)
-    ]
+    def reading(pair: Sequence[int]) -> str:
+        source, target = (table.names[at] if table.header == "named" else table.cell(0, at) for at in pair)
+        return f"{source!r} and {target!r} pass --source-column {pair[0] + 1} --target-column {pair[1] + 1}"
+
     return InputError(
-        f"It is not clear which columns of {table.name} are the ends of the edges. For {examples[0]} pass "
-        f"{flags[0]}; for {examples[1]}, {flags[1]}{'; ' * bool(third)}{third}."
+        f"It is not clear which columns of {table.name} are the ends of the edges. For {reading(one)}; for "
+        f"{reading(other)}{third}."
     )
 
 

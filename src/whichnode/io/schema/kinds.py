@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 
 import numpy as np
-import pyarrow.compute as pc
 
 from whichnode.errors import InputError
-from whichnode.io.arrow import Column, is_among
+from whichnode.io.arrow import Column, is_among, matching
 from whichnode.io.mentions import Mentions
 from whichnode.io.schema.model import PLAIN_KIND
 from whichnode.io.schema.words import NOUNS, ROLES, are_alike, id_space, name_one_kind, noun_of
@@ -150,6 +149,6 @@ def _suggested(sides: Sequence[Mentions]) -> str:
 
 def _are_counters(ids: Column) -> bool:
     """Whether sorted ids are whole numbers so close together that two kinds would have some in common."""
-    if not len(ids) or not pc.all(pc.ascii_is_decimal(ids)).as_py() or len(ids[-1].as_py()) > 18:
+    if not len(ids) or not all(matching(part, r"^\d{1,18}(\.0)?$").all() for part in (ids[:9], ids)):
         return False
-    return 100 * len(ids) > int(ids[-1].as_py()) - int(ids[0].as_py())
+    return 100 * len(ids) > float(ids[-1].as_py()) - float(ids[0].as_py())
