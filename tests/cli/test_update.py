@@ -1,10 +1,12 @@
 import dataclasses
 import json
+import shutil
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from whichnode import Project, read_graph
+from whichnode import Graph, Project, read_graph
 from whichnode.arrays import dense
 from whichnode.cli.reading import OPTIONS
 from whichnode.io.schema.options import Options
@@ -99,3 +101,33 @@ def test_declared_classes_stay_apart_in_a_label_column_and_other_merges_are_repo
     assert (
         "could be any of" in run("init p --nodes n.csv --label-column type --classes AA,aa", fails=True).err
     )
+
+
+def test_a_project_of_format_1_updates_by_its_old_options_and_gains_a_schema(run):
+    shutil.copytree(Path(__file__).parents[1] / "project/stored/format1", "old")
+    before = Project("old").graph
+    Path("e.csv").write_text("from,to\n" + "".join(f"{a},{b}\n" for a, b in pairwise(before.ids)))
+    run("update old --edges e.csv")
+    graph = Project("old").graph
+    assert (graph.ids, graph.n_features, graph.n_edges) == (before.ids, before.n_features, before.n_nodes - 1)
+    assert 'file = "../e.csv"' in Path("old/schema.toml").read_text("utf-8")
+    run("undo old")
+    assert not Path("old/schema.toml").exists()
+
+    Path("n.csv").write_text("code,kind,secret,size\na,shop,1,1\nb,bot,5,2\nc,,3,4\n")
+    options = {"id_column": "code", "label_column": "kind", "ignore_columns": ["secret"], "files": ["nodes"]}
+    project = Project.create("options", Graph(np.zeros((1, 1))), reading=options)
+    run("update options --nodes n.csv")
+    assert (project.labels(), list(project.graph.columns)) == ({"a": "shop", "b": "bot"}, ["size"])
+
+
+def test_minus_one_in_a_file_of_labels_is_settled_by_a_flag_that_is_remembered(run):
+    Path("e.csv").write_text("from,to\na,b\nb,c\nc,d\n")
+    Path("l.csv").write_text("id,label\na,0\nb,1\nc,-1\nd,unknown\n")
+    assert "--unlabelled=-1" in run("init p --edges e.csv --labels l.csv", fails=True).err
+    assert (
+        "'-1', 'unknown' was read as no label"
+        in run("init p --edges e.csv --labels l.csv --unlabelled=-1").err
+    )
+    assert Project("p").labels() == {"a": "0", "b": "1"}
+    assert 'unlabelled = "-1"' in Path("p/schema.toml").read_text("utf-8")

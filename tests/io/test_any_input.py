@@ -3,6 +3,7 @@
 from contextlib import suppress
 
 import numpy as np
+import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
@@ -57,3 +58,8 @@ def test_a_file_is_read_or_refused(write, text):
                 "a",
                 "007",
             }
+
+
+def test_a_file_of_one_comment_that_names_a_column_is_refused(write):
+    with pytest.raises(InputError, match="has no rows"):
+        read_dataset(nodes=write("n.txt", "# a list of each node\n"))

@@ -10,9 +10,11 @@ import scipy.sparse as sp
 
 from tests.io.reading import dense, roles
 from whichnode import InputError, Learner
-from whichnode.io import read_dataset, read_graph
+from whichnode.graph.names import NODE_HEADER
+from whichnode.io import Recipe, read_dataset, read_graph
 from whichnode.io.columns.dates import read_dates
 from whichnode.io.columns.text import terms
+from whichnode.io.formats import read_table
 from whichnode.io.numbers import read_numbers
 
 
@@ -221,3 +223,19 @@ def test_no_kind_drowns_the_one_that_tells_the_classes(telling):
     learner = Learner(read_graph(nodes=frame, neighbours=0))
     learner.tell({node: truth[node] for node in range(60)})
     assert np.mean(learner.predict().labels == truth) > 0.9
+
+
+def test_new_rows_are_read_as_the_first_ones_were(write):
+    rows = (
+        "id;price;day;town;tags\na;1,5;1/31/24;Oslo;[1,2]\nb;1,234;2/1/24;Rome;[3,5]\nc;7;3/1/24;Oslo;[0,1]\n"
+    )
+    graph = read_graph(nodes=write("n.csv", rows))
+    featuriser = Recipe.of(graph).featurisers["node"]
+    groups = featuriser(
+        read_table(write("m.csv", 'tags,town,day,price\n[3;5],ROME,2/1/24,"1,234"\n,Bern,,\n'), NODE_HEADER)
+    )
+    for name, (matrix, _) in graph.kind.features.items():
+        assert (sp.csr_array(groups[name].matrix)[[0]] != sp.csr_array(matrix)[[1]]).nnz == 0
+    assert groups["categories"].matrix[[1]].nnz == 0
+    with pytest.raises(InputError, match="'tags' must have 2 numbers"):
+        featuriser(read_table(write("m.csv", "tags,town,day,price\n[1 2 3],,,\n"), NODE_HEADER))

@@ -129,6 +129,11 @@ def test_a_type_in_another_spelling_is_one_relation(write):
     assert [(each.name, len(each)) for each in graph.relations] == [("lent", 1), ("paid", 2)]
 
 
+def test_a_column_of_strengths_is_no_type(write):
+    (relation,) = read_graph(write("e.csv", lines("from,to,interaction / a,b,0.5 / b,c,2"))).relations
+    assert relation.values["interaction"].tolist() == [0.5, 2]
+
+
 def test_the_node_table_decides_whether_na_is_a_node(write):
     path = write("e.csv", lines("from,to / a,b / b,NA / a,c"))
     assert pairs(read_graph(path, write("n.csv", lines("id / a / b / c / NA")))) == {"a-b", "NA-b", "a-c"}
@@ -216,6 +221,17 @@ def test_parts_are_all_read_from_flags_a_folder_or_a_zip_file(write, tmp_path, p
             archive.write(path, path.relative_to(tmp_path))
     for given in (paths, tmp_path / "parts", tmp_path / "parts.zip"):
         assert links(read_graph(given)).keys() == {("a", "b"), ("b", "c"), ("c", "d")}
+
+
+def test_files_without_headers_are_parts_only_by_name(write, tmp_path):
+    write("g/edges.txt", "1 2\n2 3\n"), write("g/nodes.txt", "1 7\n2 8\n3 9\n")
+    assert pairs(read_graph(tmp_path / "g")) == {"1-2", "2-3"}
+    write("h/citations.csv", "from,to\na,b\n")
+    assert pairs(read_graph(tmp_path / "h")) == {"a-b"}
+
+
+def test_many_comments_with_windows_line_ends_are_read_at_once(write):
+    assert read_graph(write("e.txt", "% a remark \r\n" * 50 + "a b\r\n")).n_edges == 1
 
 
 def test_a_mistake_in_a_part_names_that_part(write):
@@ -353,7 +369,7 @@ def test_matlabs_files(tmp_path):
         ("g.dot", "graph { a -- b }", "does not read"),
         ("g.sqlite", "SQLite format 3", "--database"),
         ("g.pkl", "x", "pickle"),
-        ("g.tar.gz", gzip.compress(b"x"), "Unpack it"),
+        ("g.tar.gz", gzip.compress(b"x", mtime=0), "Unpack it"),
         ("g.mat", "MATLAB 7.3 MAT-file", "-v7"),
         ("g.adjlist", "a 1\nb {}\n", "several lines a node"),
     ],

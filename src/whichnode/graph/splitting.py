@@ -13,7 +13,7 @@ MOST_TYPES = 32
 
 
 def edges_at(relation: Relation, rows: Array) -> Relation:
-    """The edges in these rows. Any readable columns must have a `take`, as arrays do."""
+    """The edges in these rows, or under this mask. Any readable columns must have a `take`, as arrays do."""
     columns: dict[str, Any] = dict(relation.columns)
     return replace(
         relation,

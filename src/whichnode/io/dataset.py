@@ -17,8 +17,8 @@ from whichnode.io.schema.inference import Inference
 from whichnode.io.schema.model import PLAIN_KIND, UNSAVED, Schema
 from whichnode.io.schema.options import Options
 from whichnode.io.schema.placing import Placing
+from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.text import anchored, load_schema
-from whichnode.io.sources import Sources
 from whichnode.notices import notify
 
 

@@ -18,7 +18,7 @@ from whichnode.project.exchange import tell_file
 from whichnode.project.ledger import METHOD, Ledger
 from whichnode.project.log import Event, Log
 from whichnode.project.revising import add_classes
-from whichnode.project.schemas import reading_of, show
+from whichnode.project.schemas import reading_of, schema_of, show
 from whichnode.project.telling import Receipt, replies_of, tell
 from whichnode.tasks import task_named
 
@@ -42,16 +42,15 @@ def create(
     from whichnode.io.answers import known_labels
 
     classes, has_classes = list(classes), task_named(settings["task"]).has_classes
-    sheet = (
-        File(labels_file) if is_location(labels_file) else labels_file
-    )  # read once, since it may be a pipe
-    held = {} if sheet is None else {"unlabelled": _unlabelled(graph)}
+    # It may be a pipe, so it is read once.
+    sheet = File(labels_file) if is_location(labels_file) else labels_file
+    held = {"unlabelled": schema.unlabelled if (schema := schema_of(graph)) else ()}
 
     def known() -> Mapping[Any, Any]:
-        in_file = (
-            {} if sheet is None else known_labels(sheet, classes=classes, regression=not has_classes, **held)
-        )
-        return {reply.node: reply.label for reply in replies_of(labels)} | in_file
+        given = {reply.node: reply.label for reply in replies_of(labels)}
+        if sheet is None:
+            return given
+        return given | known_labels(sheet, classes=classes, regression=not has_classes, **held)
 
     graph = screened(graph, known, has_classes) if len(labels) or sheet is not None else graph
     settings = settings | {"reading": reading_of(graph, folder, settings["reading"])}
@@ -76,12 +75,6 @@ def screened(graph: Graph, labels: Callable[[], Mapping[Any, Any]], has_classes:
     from whichnode.io.building.ready import without_leaks
 
     return without_leaks(graph, labels, regression=not has_classes)
-
-
-def _unlabelled(graph: Graph) -> list[str]:
-    from whichnode.io import Recipe, Schema
-
-    return Schema(**recipe.schema).unlabelled if (recipe := Recipe.of(graph)) else []
 
 
 def warm(graph: Graph, settings: dict[str, Any]) -> None:

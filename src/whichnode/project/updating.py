@@ -12,7 +12,7 @@ from whichnode.project.building import screened, warm
 from whichnode.project.candidates import allowed
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Event, StorageError, storing
-from whichnode.project.schemas import SCHEMA, reading_of, show
+from whichnode.project.schemas import for_update, reading_of, show
 from whichnode.project.spelling import Speller
 from whichnode.project.state import State
 
@@ -68,25 +68,14 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
     With no files among them, all of the schema's are read again.
     """
     from whichnode.io import read_dataset
-    from whichnode.io.building.earlier import Earlier, outline
-    from whichnode.io.schema.text import load_schema, parse_schema
+    from whichnode.io.building.earlier import Earlier
 
     with ledger.reading() as state:
-        reading, known = dict(state.settings["reading"]), dict(state.labels)
+        reading, known = state.settings["reading"], dict(state.labels)
         labelling: dict[str, Any] = {"classes": state.classes.names, "regression": not state.task.has_classes}
         old = _graph_unless_damaged(ledger, state)
-    if "schema" in reading:
-        last, shown = (
-            parse_schema(reading["schema"], ledger.folder, "The project's schema"),
-            ledger.folder / SCHEMA,
-        )
-        schema = arguments.get("schema") or (load_schema(shown) if shown.is_file() else last)
-    else:  # a Graph from Python, or a project of format 1, which kept its options
-        last = outline(old, reading.pop("files", ("edges", "nodes")))
-        schema = arguments.get("schema") or last
-        arguments = arguments if arguments.get("schema") else reading | arguments
+    last, arguments = for_update(ledger.folder, reading, old, arguments)
     earlier = None if old is None else Earlier(old, last, force)
-    arguments = {**arguments, "schema": schema}
     data = read_dataset(**arguments, known=known, earlier=earlier, **labelling)
 
     graph, old = data.graph, data.graph if old is None else old

@@ -8,6 +8,7 @@ import pandas as pd
 
 from whichnode.arrays import Array
 from whichnode.graph.relations import Relation
+from whichnode.graph.splitting import edges_at
 
 REVERSE = "rev_"  # as PyG's ToUndirected names the types that it adds
 
@@ -33,14 +34,14 @@ def _precedence(relation: Relation) -> tuple[int, bool]:
 def _less_reverse_of(other: Relation, relation: Relation) -> Relation:
     if REVERSE + other.name == relation.name or REVERSE + relation.name == other.name:
         # Sampling or a split may have left it edges that the other lacks.
-        return _only(relation, ~np.isin(_hashes(relation.ends), _hashes(other.ends[::-1])))
-    return _only(relation, np.zeros(len(relation), bool)) if _mirrors(relation, other) else relation
+        return edges_at(relation, ~np.isin(_hashes(relation.ends), _hashes(other.ends[::-1])))
+    return edges_at(relation, np.zeros(len(relation), bool)) if _mirrors(relation, other) else relation
 
 
 def _folded(relation: Relation) -> Relation:
     if not (relation.is_inner and _mirrors(relation, relation)):
         return relation
-    return replace(_only(relation, relation.ends[0] <= relation.ends[1]), directed=False)
+    return replace(edges_at(relation, relation.ends[0] <= relation.ends[1]), directed=False)
 
 
 def _mirrors(relation: Relation, other: Relation) -> bool:
@@ -61,12 +62,3 @@ def _hashes(ends: Array, *columns: Array) -> Array:
     """One number an edge, equal where the ends and the columns are."""
     edges = pd.DataFrame(dict(enumerate([*ends, *columns])), copy=False)
     return np.asarray(pd.util.hash_pandas_object(edges, index=False))
-
-
-def _only(relation: Relation, edges: Array) -> Relation:
-    return replace(
-        relation,
-        ends=relation.ends[:, edges],
-        weights=None if relation.weights is None else relation.weights[edges],
-        values={name: column[edges] for name, column in relation.values.items()},
-    )

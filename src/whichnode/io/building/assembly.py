@@ -20,7 +20,7 @@ from whichnode.io.building.leaks import by_position, leak_notices, screen_for, s
 from whichnode.io.building.summary import Summary
 from whichnode.io.labels import LabelReader
 from whichnode.io.schema.model import Schema, unused
-from whichnode.io.sources import Sources
+from whichnode.io.schema.sources import Sources
 from whichnode.io.table import listed
 
 

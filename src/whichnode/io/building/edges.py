@@ -18,9 +18,9 @@ from whichnode.io.building.roster import Roster
 from whichnode.io.join import looked_up
 from whichnode.io.labels import Spellings
 from whichnode.io.limits import check_limit, check_memory
-from whichnode.io.mentions import Mentions, expanded
+from whichnode.io.schema.mentions import Mentions, expanded
 from whichnode.io.schema.model import EdgeSchema, End, Schema
-from whichnode.io.sources import Sources
+from whichnode.io.schema.sources import Sources
 from whichnode.io.table import Table, counted
 
 Rosters: TypeAlias = Mapping[str, Roster]

@@ -19,7 +19,7 @@ from whichnode.io.columns.featuriser import Featuriser
 from whichnode.io.formats.matrices import FeatureRows, read_features
 from whichnode.io.labels import LabelReader
 from whichnode.io.schema.model import End, NodeSchema, Schema
-from whichnode.io.sources import Sources
+from whichnode.io.schema.sources import Sources
 from whichnode.io.table import counted
 
 

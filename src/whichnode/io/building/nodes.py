@@ -29,6 +29,7 @@ from whichnode.io.schema.model import NodeSchema, Schema
 from whichnode.io.table import Table, counted, listed
 
 LABEL_LIKE, DRAWING, SHOWN = "left out, named like a label", "left out, part of the drawing", "shown only"
+_UNUSED = {"show": SHOWN, "ignore": "left out"}
 
 
 def node_rows(table: Table, entry: NodeSchema, is_linked: Callable[[str], bool]) -> tuple[Table, Column]:
@@ -80,47 +81,49 @@ def read_labels(table: Table, at: int, reader: LabelReader) -> dict[int, Any]:
 
 
 def fixed_roles(table: Table, kind: str, schema: Schema) -> dict[int, str]:
-    """The columns that never become features.
-
-    Those that the schema speaks of are not judged by their names.
-    """
-    entry, named = schema.nodes[kind], label_columns(table.names, lambda at: _numbers(table, at))
-    named += [
-        at for at, name in enumerate(table.names) if name == schema.label_column and table.header != "none"
-    ]
-    drawn = drawing_names(table.names)
-    roles = {at: SHOWN if _holds_names(table, at) else LABEL_LIKE for at in named}
-    roles |= {at: DRAWING for at, name in enumerate(table.names) if name in drawn}
-    roles |= {
-        at: SHOWN for at, name in enumerate(table.names) if name == "text" and table.rows_from is not None
-    }
+    """The columns that never become features. Those that the schema speaks of are not judged by name."""
+    entry = schema.nodes[kind]
     told, kept = told_roles(table, entry.columns), {*map(name_key, schema.keep)}
     roles = {
-        at: role for at, role in roles.items() if at not in told and name_key(table.names[at]) not in kept
+        at: role
+        for at, role in _roles_by_name(table, schema.label_column).items()
+        if at not in told and name_key(table.names[at]) not in kept
     }
     for link in entry.link_ends().values():
         if roles.get(table.find(link.column[0])) != LABEL_LIKE:
             roles |= dict.fromkeys(map(table.find, link.column), f"link to {' or '.join(link.kind)}")
-    roles |= {
-        at: SHOWN if role == "show" else "left out" for at, role in told.items() if role in ("show", "ignore")
-    }
-    roles |= {at: "left out" for at, name in enumerate(table.names) if name_key(name) in NO_FEATURES}
+    roles |= {at: _UNUSED[role] for at, role in told.items() if role in _UNUSED}
     roles |= dict.fromkeys(map(table.find, entry.id or ()), "id")
-    if (at := label_column(table, entry)) is not None:
-        roles[at] = "label"
-    elif likely := [table.names[at] for at, role in roles.items() if role == LABEL_LIKE]:
-        remedy = (
-            f"If it holds known labels, pass --label-column {likely[0]!r}"
-            if kind == schema.label
-            else "To use it, pass --keep-columns"
-        )
+    if (label := label_column(table, entry)) is not None:
+        roles[label] = "label"
+
+    def called(role: str) -> list[str]:
+        return [table.names[at] for at in sorted(roles) if roles[at] == role]
+
+    if (likely := called(LABEL_LIKE)) and label is None:
+        use = f"If it holds known labels, pass --label-column {likely[0]!r}." * (kind == schema.label)
         table.notices.append(
-            f"{listed(likely)} in {table.name} is named like a label, and was left out. {remedy}."
+            f"{listed(likely)} in {table.name} is named like a label, and was left out. {use}"
         )
-    if drawing := [table.names[at] for at, role in sorted(roles.items()) if role == DRAWING]:
+    if drawing := called(DRAWING):
         table.notices.append(
             f"Left out as part of the drawing: {listed(drawing)}. To use such a column, pass --keep-columns."
         )
+    return roles
+
+
+def _roles_by_name(table: Table, label: str | None) -> dict[int, str]:
+    label_like, drawn = label_columns(table.names, lambda at: _numbers(table, at)), drawing_names(table.names)
+    roles = {}
+    for at, name in enumerate(table.names):
+        if name in drawn:
+            roles[at] = DRAWING
+        elif at in label_like or (name == label and table.header != "none"):
+            roles[at] = SHOWN if _holds_names(table, at) else LABEL_LIKE
+        elif name_key(name) in NO_FEATURES:
+            roles[at] = "left out"
+        elif name == "text" and table.rows_from is not None:  # an archive's, whose features stand for it
+            roles[at] = SHOWN
     return roles
 
 

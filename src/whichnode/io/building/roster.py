@@ -15,8 +15,8 @@ from whichnode.graph import Ids
 from whichnode.io.arrow import Column, as_text, is_among, is_whole, joined, keys_of, matching, positions_in
 from whichnode.io.join import number_ids
 from whichnode.io.limits import check_limit
-from whichnode.io.mentions import Mentions
 from whichnode.io.numbers import GAPS
+from whichnode.io.schema.mentions import Mentions
 from whichnode.io.table import Table, counted, listed
 
 _NEVER_IDS = frozenset(["", "\\n", "<na>", "#n/a"])

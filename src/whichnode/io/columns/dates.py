@@ -26,7 +26,7 @@ class Dates(NamedTuple):
 
     days: Array
     doubtful: int | None
-    day_first: bool
+    day_first: bool | None
 
 
 def is_date(text: str) -> bool:
@@ -41,7 +41,7 @@ def read_dates(texts: Sequence[str], day_first: bool | None = None) -> Dates:
     matches = [_DATE.fullmatch(text) for text in texts]
     numeric = {at: match for at, match in enumerate(matches) if match and match["first"]}
     doubtful = None
-    if day_first is None:
+    if day_first is None and numeric:
         day_first = not any(int(match["second"]) > 12 for match in numeric.values())
         if day_first and not any(
             int(match["first"]) > 12 or match["mark"] == "." for match in numeric.values()
@@ -58,7 +58,7 @@ def read_dates(texts: Sequence[str], day_first: bool | None = None) -> Dates:
     for form, rows, first in (
         ("ISO8601", ~in_order, False),
         ("mixed", ~in_order, False),
-        ("mixed", in_order, day_first),
+        ("mixed", in_order, bool(day_first)),
     ):
         rows = rows & np.isnan(days)
         with warnings.catch_warnings(action="ignore"):

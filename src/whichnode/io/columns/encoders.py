@@ -175,7 +175,7 @@ class Vector:
 
     def __call__(self, values: Values) -> Features:
         part = values[self.columns[0]]
-        if not isinstance(part, Part) or (part.keys is None and part.matrix.shape[1] not in (0, self.width)):
+        if part.keys is None and part.matrix.shape[1] not in (0, self.width):
             raise InputError(
                 f"{self.columns[0]!r} must have {self.width:,} numbers in each row, as it had before."
             )

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.arrays import Array
+from whichnode.errors import InputError
 from whichnode.fitted import storable
 from whichnode.graph.leaks import Part
 from whichnode.graph.names import is_code_name
@@ -17,7 +18,7 @@ from whichnode.io.arrow import distinct, matching, plain_numbers
 from whichnode.io.columns.dates import is_date, read_dates
 from whichnode.io.columns.text import Prose
 from whichnode.io.labels import label_key
-from whichnode.io.limits import check_limit
+from whichnode.io.limits import LIMITS, check_limit
 from whichnode.io.numbers import is_gap, read_numbers
 from whichnode.io.table import Table, counted, listed
 
@@ -54,40 +55,42 @@ class Reading(NamedTuple):
 
 def read_column(table: Table, at: int, style: Style) -> Reading:
     """Read a column as the style's kind, or else as the kind that most of its cells are."""
-    name, kind = table.names[at], style.kind
-    if kind in (None, VECTORS) and (vectors := _vectors(table, at, kind == VECTORS)) is not None:
+    name, told = table.names[at], style.kind
+    if told in (None, VECTORS) and (vectors := _vectors(table, at, told == VECTORS)) is not None:
         return Reading(Style(VECTORS), Part(name, vectors))
-    is_code = kind is None and is_code_name(name)
-    may_be_plain = kind in (None, NUMBERS) and style.mark != ","
+    if told == VECTORS:
+        raise InputError(
+            f"{name!r} in {table.name} must hold lists of numbers, all of one length. Correct it."
+        )
+    is_code = told is None and is_code_name(name)
+    may_be_plain = told in (None, NUMBERS) and style.mark != ","
     values = plain_numbers(table.columns[at], "" if style.mark else table.separator) if may_be_plain else None
     if values is not None:
+        head = table.head(_SAMPLE).texts(at) if len(table.names) < 50 else ()  # wide tables hold measures
         whole = is_code and (values > 1).any() and not (values % 1 > 0).any()
-        if not (is_code := kind is None and (whole or _has_leading_zeros(table, at))):
-            return _measures(
-                table, at, replace(style, kind=NUMBERS, mark="."), values, np.isinf(values), kind
-            )
+        is_code = told is None and (whole or any(re.fullmatch(r"0\d{3,}", cell) for cell in head))
+        if not is_code:
+            style = replace(style, kind=NUMBERS, mark="," if "," in "".join(head) else ".")
+            return _measures(table, at, style, values, np.isinf(values), told)
+    return _of_text(table, at, style, is_code)
 
-    cells = table.array(at)
+
+def _of_text(table: Table, at: int, style: Style, is_code: bool) -> Reading:
+    cells, told = table.array(at), style.kind
     sizes = np.asarray(pc.utf8_length(cells))
-    if len(sizes) and sizes.max() > 1_000:
+    if sizes.max(initial=0) > LIMITS["characters in a cell"]:
         check_limit("characters in a cell", int(sizes.max()), str(table.where(int(sizes.argmax()))))
     rows, values = distinct(cells)
     texts = [text.strip() for text in values.to_pylist()]
     present = np.array([len(text) > 12 or not is_gap(text) for text in texts], bool)
-    if kind is None:
-        style = replace(style, kind=_kind(table, texts, rows, present, is_code))
+    style = replace(style, kind=told or _kind(table, texts, rows, present, is_code))
     if style.kind in (NUMBERS, DATES):
         style, numbers = _parsed(table, at, style, texts, rows)
-        return _measures(table, at, style, numbers[rows], (present & ~np.isfinite(numbers))[rows], kind)
-    if style.kind == TEXT:
-        return Reading(style, Prose(texts, rows))
-    # Among categories, "none" and "NA" are values like any other.
-    keys = [*map(label_key, texts)] if style.kind == CATEGORIES else []
-    return (
-        Reading(Style(CONSTANT))
-        if kind is None and len({*keys}) == 1
-        else Reading(style, Categories(rows, keys))
-    )
+        return _measures(table, at, style, numbers[rows], (present & ~np.isfinite(numbers))[rows], told)
+    if style.kind != CATEGORIES:
+        return Reading(style, Prose(texts, rows) if style.kind == TEXT else None)
+    keys = [*map(label_key, texts)]  # here "none" and "NA" are values like any other
+    return Reading(style, Categories(rows, keys)) if told or len({*keys}) > 1 else Reading(Style(CONSTANT))
 
 
 def _kind(table: Table, texts: list[str], rows: Array, present: Array, is_code: bool) -> str:
@@ -113,31 +116,21 @@ def _parsed(table: Table, at: int, style: Style, texts: list[str], rows: Array) 
     """Each distinct text as a number, with a notice if one of them reads two ways."""
     if style.kind == DATES:
         values, doubtful, day_first = read_dates(texts, style.day_first)
-        style, guess = (
-            replace(style, day_first=day_first),
-            "with the day first. If the month is first, pass --month-first",
-        )
+        style = replace(style, day_first=day_first)
+        guess = "with the day first. If the month is first, pass --month-first"
     else:
         read = read_numbers(texts, style.mark or ("," if table.separator == ";" else "."), style.unit)
-        values, doubtful = (
-            np.array(read.values),
-            None if style.mark or table.separator == "," else read.doubtful,
-        )
+        values = np.array(read.values)
+        doubtful = None if style.mark or table.separator == "," else read.doubtful
         style = replace(style, mark=read.mark, unit=read.unit)
-        guess = (
-            f"as {values[doubtful]:g}. If that is wrong, save the file without thousands marks"
-            if doubtful is not None
-            else ""
-        )
+        guess = "as {:g}. If that is wrong, save the file without thousands marks"
     if doubtful is not None:
-        where = table.where(int(np.argmax(rows == doubtful)))
-        table.notices.append(f"{where}: {texts[doubtful]!r} in {table.names[at]!r} was read {guess}.")
+        where, how = table.where(int(np.argmax(rows == doubtful))), guess.format(values[doubtful])
+        table.notices.append(f"{where}: {texts[doubtful]!r} in {table.names[at]!r} was read {how}.")
     return style, values
 
 
-def _measures(
-    table: Table, at: int, style: Style, values: Array, unread: Array, wanted: str | None
-) -> Reading:
+def _measures(table: Table, at: int, style: Style, values: Array, unread: Array, told: str | None) -> Reading:
     if unread.any():
         row = int(unread.argmax())
         table.notices.append(
@@ -145,13 +138,7 @@ def _measures(
             f"{table.names[at]!r}. {counted(int(unread.sum()), 'such cell')} counted as empty."
         )
         values = np.where(unread, np.nan, values)
-    return Reading(Style(EMPTY)) if wanted is None and np.isnan(values).all() else Reading(style, values)
-
-
-def _has_leading_zeros(table: Table, at: int) -> bool:
-    """Postcodes and other codes look like numbers, but 00123 gives them away. Wide tables hold measures."""
-    head = table.head(_SAMPLE).texts(at) if len(table.names) < 50 else ()
-    return any(re.fullmatch(r"0\d{3,}", cell) for cell in head)
+    return Reading(Style(EMPTY)) if told is None and np.isnan(values).all() else Reading(style, values)
 
 
 def _is_token(text: str) -> bool:
@@ -174,9 +161,11 @@ def _is_prose(sample: Sequence[str], repeats: float) -> bool:
 
 def _is_list(text: Any) -> bool:
     """JSON's [1, 2], NumPy's [1. 2.], DGL's 0.5,0.25 or Neo4j's 0.5;0.25."""
-    if not isinstance(text, str) or not re.match(rf"[\[({{\s]*{_NUMBER}(]|\s*[,;\s]\s*[-+.\d])", text):
+    if not isinstance(text, str) or not re.match(rf"[\[({{\s]*{_NUMBER}(]|\s*[,;\s]\s*[-+.\d])", text[:99]):
         return False
-    return text.startswith("[") or (bool(read_numbers([text]).unread) and bool(re.search("[.,;]", text)))
+    return text.startswith("[") or (
+        bool(read_numbers([text[:999]]).unread) and bool(re.search("[.,;]", text))
+    )
 
 
 def _vectors(table: Table, at: int, wanted: bool) -> Array | None:

@@ -20,8 +20,8 @@ FORMATS = {
     "json": ("records:read_json", ".json .jsonl .ndjson .cyjs", rb'\s*(\[\s*)?\{\s*"[^"]*"\s*:'),
     "graphml": ("networks:read_graphml", ".graphml", rb"\s*(<[?!][^>]*>\s*)*<graphml"),
     "gexf": ("networks:read_gexf", ".gexf", rb"\s*(<[?!][^>]*>\s*)*<gexf"),
-    "gml": ("networks:read_gml", ".gml", rb"\s*((Creator|Version|#).*\s+){0,9}graph\s*\["),
-    "pajek": ("pajek:read_pajek", ".paj", rb"(?i)\s*((%|\*network).*\s+){0,40}\*vertices"),
+    "gml": ("networks:read_gml", ".gml", rb"\s*((Creator|Version|#).*+\s++)*+graph\s*\["),
+    "pajek": ("pajek:read_pajek", ".paj", rb"(?i)\s*((%|\*network).*+\s++)*+\*vertices"),
     "sif": ("lists:read_sif", ".sif", None),
     "adjacency": ("lists:read_adjacency", ".adjlist", rb"#.*\n# GMT "),
     "matrix-market": ("matrices:read_market", ".mtx", rb"(?i)%+MatrixMarket"),
@@ -106,11 +106,12 @@ def chosen(source: Any, tables: Tables, known: frozenset[str], title: str | None
     if len(alike := [title for title in tables if merit(title) == merit(best)]) > 1:
         remedy = "Choose one with --edge-sheet or --node-sheet, or give each file by itself"
         if format_of(source) == "folder":
-            raise InputError(f"{name} holds tables with different columns: {listed(alike)}. {remedy}.")
+            raise InputError(f"{name} holds several tables: {listed(alike)}. {remedy}.")
         tables[best].notices.append(f"{name} has several sheets alike, and only {best!r} was read.")
     return tables[best]
 
 
 def _reader(place: str) -> Callable[..., Tables]:
     module, function = place.split(":")
-    return getattr(import_module(f"whichnode.io.formats.{module}"), function)  # type: ignore[no-any-return]
+    reader: Callable[..., Tables] = getattr(import_module(f"whichnode.io.formats.{module}"), function)
+    return reader

@@ -92,14 +92,7 @@ def find_layout(
         raise InputError(f"{name} is empty. Export it again, with a header and one row a record.")
     width = usual_width(rows)
     check_limit("columns", width, name)
-    hashtags = any(
-        cell.startswith("#") for row in rows for cell in row.cells[1:3] if not row.is_comment(width)
-    )
-    hashtags |= bool(rows[-1].mark) and not rows[-1].is_comment(width)
-    signs = ("#", "%") if hashtags else "%"  # by themselves, lines with # above a table are comments
-    starts = (not row.mark or (row.cells[0].startswith(signs) and not row.is_comment(width)) for row in rows)
-    top = next((at for at, is_start in enumerate(starts) if is_start), None)
-    comments, body = rows[:top], [] if top is None else rows[top:]
+    comments, body = _parted(rows, width)
     if not body and not comments[-1].unmarked().known_names(known):
         raise InputError(f"{name} holds only comments. Export it again, with one row a record.")
 
@@ -108,7 +101,7 @@ def find_layout(
     if at is None and comments:
         names = comments[-1].unmarked()
         names = Row(names.line, names.cells[1:]) if spaced and not names.cells[0] else names
-        if (len(names.cells) == width or not body) and names.known_names(known) >= 1 + spaced:
+        if not body or (len(names.cells) == width and names.known_names(known) >= 1 + spaced):
             return Layout(names.cells, "named", names.line, names.line + 1, [])
     if at is not None:
         header = "named"
@@ -149,6 +142,16 @@ def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, sep
     columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))[:width]
     columns += [("",) * len(rows)] * (width - len(columns))
     return layout.table(name, columns, [row.line for row in rows].__getitem__, unit, separator)
+
+
+def _parted(rows: Sequence[Row], width: int) -> tuple[Sequence[Row], Sequence[Row]]:
+    """The comments at the top, and the rest. A line with # is a comment there, unless ids are hashtags."""
+    data = [row for row in rows if not row.is_comment(width)]
+    hashtags = any(cell.startswith("#") for row in data for cell in row.cells[1:3])
+    signs = ("#", "%") if hashtags or (data[-1:] == [rows[-1]] and rows[-1].mark) else "%"
+    first = next((row for row in data if not row.mark or row.cells[0].startswith(signs)), None)
+    top = len(rows) if first is None else rows.index(first)
+    return rows[:top], rows[top:]
 
 
 def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:

@@ -14,7 +14,7 @@ from whichnode.errors import InputError
 from whichnode.graph.leaks import Part
 from whichnode.io.arrow import Column, as_text, numbered
 from whichnode.io.files import File
-from whichnode.io.limits import check_limit
+from whichnode.io.limits import check_limit, check_memory
 from whichnode.io.table import Table, cell_text, listed
 
 # What arrays are called, in lower case. A name that ends in _ starts those of a sparse matrix's parts.
@@ -99,6 +99,7 @@ def _tables(file: File, arrays: Mapping[str, Any], first: int) -> dict[str, Tabl
             )
         size, width = next(iter(matrices.values())).shape
         check_limit("nodes", max(size, width), file.name)
+        check_memory(300 * size, f"Reading {file.name}")
         given = _first(arrays, *_IDS)
         ids, edges = numbered(size, first) if given is None else _texts(given), _entries(matrices)
         for end in ("source", "target"):

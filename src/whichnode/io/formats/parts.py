@@ -8,52 +8,46 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import accumulate, chain
 from pathlib import PurePath
+from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.io.files import File
 from whichnode.io.table import Line, Table, listed
 
-_LITTER = re.compile(
-    r"(^|/)[._]|(^|/)(thumbs\.db|desktop\.ini)$", re.IGNORECASE
-)  # Spark's, and file managers'
-_PROSE = re.compile(r"(^|/)(readme|licen[cs]e|citation)[^/]*$|\.(md|pdf|html|png|jpg|toml)$", re.IGNORECASE)
+_LITTER = re.compile(r"(?i)(^|/)([._]|thumbs\.db$|desktop\.ini$)")  # Spark's, and file managers'
+_PROSE = re.compile(r"(?i)(^|/)(readme|licen[cs]e)(\.txt)?$|\.(md|cff|pdf|html|png|jpg|toml)$")
 
 
 def members(pack: File) -> list[File]:
     """The files of a folder or a zip file, with part 2 before part 10."""
+    found: dict[str, bytes | None]
     if pack.path.is_dir():
         found = {
             path.relative_to(pack.path).as_posix(): None for path in pack.path.rglob("*") if path.is_file()
         }
     else:
         with pack.parsing(), zipfile.ZipFile(io.BytesIO(pack.data)) as archive:
-            found = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}  # type: ignore[misc]
-    names = sorted((name for name in found if not _LITTER.search(name)), key=lambda name: (len(name), name))
-    files = [
-        File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names if not _PROSE.search(name)
-    ]
-    if not (files := [file for file in files if file.data.strip()]):
+            found = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
+        if any(name.lower().endswith(".zip") for name in found):
+            raise InputError(f"{pack.name} holds another zip file. Unpack it first.")
+    names = [name for name in found if not (_LITTER.search(name) or _PROSE.search(name))]
+    names.sort(key=lambda name: (len(name), name))
+    files = [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
+    if not (files := [file for file in files if file.data and not file.data.isspace()]):
         raise InputError(f"{pack.name} holds no table. Check the path.")
-    if any(file.suffix == ".zip" for file in files) and not pack.path.is_dir():
-        raise InputError(f"{pack.name} holds another zip file. Unpack it first.")
     return files
 
 
 def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str, Table]]) -> dict[str, Table]:
-    """The files' tables, with those that have the same columns joined."""
+    """The files' tables, with the parts of one joined."""
     groups: dict[str, list[Table]] = {}
     for file in files:
         for title, table in read(file).items():
-            same = (
-                name
-                for name, (first, *_) in groups.items()
-                if continues(first, table) and _fits(first, table)
-            )
-            own = title or file.stem
-            groups.setdefault(next(same, file.path.name if own in groups else own), []).append(table)
-    return {
-        title: concatenated(group, pack.name if len(groups) == 1 else None) for title, group in groups.items()
-    }
+            own = file.path.name if (title or file.stem) in groups else title or file.stem
+            joined = next((name for name, group in groups.items() if _is_part(group[0], table)), own)
+            groups.setdefault(joined, []).append(table)
+    name = pack.name if len(groups) == 1 else None
+    return {title: concatenated(group, name) for title, group in groups.items()}
 
 
 def continues(first: Table, part: Table) -> bool:
@@ -63,13 +57,11 @@ def continues(first: Table, part: Table) -> bool:
     return sorted(part.names) == sorted(first.names)
 
 
-def _fits(first: Table, part: Table) -> bool:
-    """A first row that may be a header is taken for data only in a file that is named as a part."""
-    return (
-        part.header != "doubtful"
-        or part.names == first.names
-        or not len(first)
-        or series(part.name) == series(first.name)
+def _is_part(first: Table, part: Table) -> bool:
+    """Without the same header, only the files' names can tell."""
+    same_header = part.header != "none" and sorted(part.names) == sorted(first.names)
+    return same_header or (
+        continues(first, part) and (not len(first) or series(part.name) == series(first.name))
     )
 
 
@@ -113,9 +105,9 @@ def concatenated(tables: Sequence[Table], name: str | None = None) -> Table:
     )
 
 
-def _joined(parts: Sequence[Sequence[str]]) -> Sequence[str]:
+def _joined(parts: Sequence[Any]) -> Any:
     if all(isinstance(cells, Sequence) for cells in parts):
         return list(chain.from_iterable(parts))
     from whichnode.io.arrow import stacked
 
-    return stacked(parts)  # type: ignore[no-any-return]
+    return stacked(parts)

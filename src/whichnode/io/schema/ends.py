@@ -10,8 +10,8 @@ from whichnode.errors import InputError
 from whichnode.graph.names import ENDS, INDEX, TYPE, WEIGHT, first_named, is_id_name, name_key, words_of
 from whichnode.io.arrow import Column, first_row, plain_numbers
 from whichnode.io.columns.dates import is_date
-from whichnode.io.mentions import Mentions
 from whichnode.io.numbers import is_gap
+from whichnode.io.schema.mentions import Mentions
 from whichnode.io.schema.words import TRAITS, is_end_name
 from whichnode.io.table import Table, listed
 
@@ -19,7 +19,7 @@ _SAMPLE, _WIDEST = 2_000, 30
 _SPANS = ("from", "start")
 _NO_ENDS = ("id", "edgeid", *INDEX, *WEIGHT)
 _NUMBER = re.compile(r"[-+]?([\d.,]+([eE][-+]?\d+)?|inf|nan)")
-_FRACTION = re.compile(r"-?\d*[.,]\d*[1-9]\d*")
+_FRACTION = re.compile(r"-?\d*+[.,]0*+\d++")
 DIRECTIONS = {"directed", "undirected", "mutual"}  # what Gephi calls an edge's type
 
 
@@ -64,21 +64,21 @@ def weight_column(table: Table, free: Sequence[int], strict: bool) -> int | None
 
 
 def type_column(table: Table, free: Sequence[int]) -> int | None:
-    """One that is named so, or that holds words in a table of three columns with no header."""
-    at = (
-        first_named(table.names, TYPE)
-        if table.header != "none"
-        else free[0]
-        if len(table.names) == 3 and free
-        else None
-    )
+    """One that is named so, or the one beside the ends of a list with no header.
+
+    Numbers need the word type.
+    """
+    if table.header == "none":
+        at = free[0] if free and len(table.names) == 3 else None
+    else:
+        at = first_named(table.names, TYPE)
     if at is None or at not in free:
         return None
     types = {cell.casefold() for cell in table.array(at).unique()[:_SAMPLE].to_pylist()}
-    unnamed = table.header == "none" and (
-        len(types) == _SAMPLE or any(_NUMBER.fullmatch(each) or is_date(each) for each in types)
-    )
-    return None if unnamed or len(types) < 2 or types <= DIRECTIONS else at
+    measures = any(_NUMBER.fullmatch(each) or is_date(each) for each in types) or len(types) == _SAMPLE
+    if len(types) < 2 or types <= DIRECTIONS or (measures and "type" not in name_key(table.names[at])):
+        return None
+    return at
 
 
 def header_is_an_edge(table: Table, sides: Sequence[Mentions], node_ids: Sequence[Column]) -> bool:

@@ -5,14 +5,14 @@ from collections.abc import Collection, Mapping, Sequence
 from whichnode.errors import InputError
 from whichnode.io.arrow import Column, as_text, is_among, numbered
 from whichnode.io.formats.parts import series
-from whichnode.io.mentions import Mentions, expanded
 from whichnode.io.schema.ends import type_column, weight_column
 from whichnode.io.schema.keys import find_keys
 from whichnode.io.schema.kinds import Kinds
 from whichnode.io.schema.lists import separator_of
+from whichnode.io.schema.mentions import Mentions, expanded
 from whichnode.io.schema.model import NONE, EdgeSchema, End, NodeSchema, Schema
+from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.words import name_one_kind, noun_of
-from whichnode.io.sources import Sources
 
 
 class Inference:

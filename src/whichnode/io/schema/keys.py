@@ -4,12 +4,12 @@ from collections.abc import Collection, Mapping
 
 from whichnode.errors import InputError
 from whichnode.io.arrow import Column, as_text, first_row, joined, keys_of, numbered
-from whichnode.io.mentions import Mentions
 from whichnode.io.schema.ends import end_columns, header_is_an_edge
 from whichnode.io.schema.ids import id_column
+from whichnode.io.schema.mentions import Mentions
 from whichnode.io.schema.model import EdgeSchema, NodeSchema
+from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.words import is_end_name
-from whichnode.io.sources import Sources
 from whichnode.io.table import listed
 
 

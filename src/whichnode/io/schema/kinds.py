@@ -6,7 +6,7 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.io.arrow import Column, is_among, matching
-from whichnode.io.mentions import Mentions
+from whichnode.io.schema.mentions import Mentions
 from whichnode.io.schema.model import PLAIN_KIND
 from whichnode.io.schema.words import NOUNS, ROLES, are_alike, id_space, name_one_kind, noun_of
 from whichnode.io.table import Table, listed

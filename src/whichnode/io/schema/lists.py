@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from whichnode.errors import InputError
 from whichnode.io.arrow import Column, as_text, buffers, is_among, joined, matching
-from whichnode.io.mentions import BRACKETS, Mentions, pieces
+from whichnode.io.schema.mentions import BRACKETS, Mentions, pieces
 from whichnode.io.table import Table
 
 # mark: (the cells that may be lists, the share of their pieces that must be ids by themselves)

@@ -12,8 +12,8 @@ from whichnode.io.formats.parts import continues, series
 from whichnode.io.schema.model import PLAIN_KIND, EdgeSchema, NodeSchema, Schema, TableSchema, unused
 from whichnode.io.schema.options import Options, name_list
 from whichnode.io.schema.renewing import Entry, renewed, replaced_entry
+from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.words import NOUNS, are_alike, id_space, noun_of
-from whichnode.io.sources import Sources
 from whichnode.io.table import Table
 
 

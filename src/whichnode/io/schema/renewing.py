@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from whichnode.graph.names import EDGE_HEADER, NODE_HEADER, name_key
 from whichnode.io.schema.model import NONE, EdgeSchema, End, NodeSchema
-from whichnode.io.sources import Sources
+from whichnode.io.schema.sources import Sources
 from whichnode.io.table import Table
 
 Entry = TypeVar("Entry", NodeSchema, EdgeSchema)

@@ -41,7 +41,12 @@ def parse_schema(text: str, folder: Path, name: str) -> Schema:
 
 def anchored(schema: Schema) -> Schema:
     """With absolute paths and no password, so that it may be kept."""
-    return _moved(schema, lambda path: str(expanded_home(path).resolve()))
+
+    def absolute(name: str) -> str:
+        path = expanded_home(name).absolute()  # a link is kept, since it may point to tomorrow's file
+        return str(path.resolve() if path.is_dir() else path.parent.resolve() / path.name)
+
+    return _moved(schema, absolute)
 
 
 def schema_text(schema: Schema, folder: Path, over: str = "") -> str:

@@ -13,7 +13,7 @@ from whichnode.io.files import File, is_location
 from whichnode.io.formats import Tables, chosen, read_tables
 from whichnode.io.formats.parts import concatenated
 from whichnode.io.join import number_ids
-from whichnode.io.mentions import Mentions
+from whichnode.io.schema.mentions import Mentions
 from whichnode.io.schema.model import UNSAVED, EdgeSchema, End, TableSchema
 from whichnode.io.table import Table, listed
 
@@ -79,23 +79,12 @@ class Sources(ExitStack):
 
     def note_unread(self, entries: Sequence[TableSchema]) -> None:
         """Of a folder, a zip file or a graph's file that holds more than the entries took."""
-        taken = [
-            chosen(*self.tables(name, each), _known(each), each.table)
-            for each in entries
-            for name in each.file
-        ]
-        for name, entry in {name: each for each in entries for name in each.file}.items():
-            source, tables = self.tables(name, entry)
-            names = [(table.name, table.names) for table in taken]
-            if rest := [
-                title
-                for title, each in tables.items()
-                if (each.name, each.names) not in names and len(each.names) > 1
-            ]:
-                self.notices.append(
-                    f"{getattr(source, 'name', '') or 'The graph'} also holds {listed(rest)}, which was not "
-                    "read."
-                )
+        given = [(name, entry) for entry in entries for name in entry.file]
+        taken = {chosen(*self.tables(name, entry), _known(entry), entry.table) for name, entry in given}
+        for source, tables in (self.tables(name, entry) for name, entry in given):
+            if rest := [title for title, each in tables.items() if each not in taken and len(each.names) > 1]:
+                name = source.name if isinstance(source, File) else "The graph"
+                self.notices.append(f"{name} also holds {listed(rest)}, which was not read.")
 
     def mentions(self, table: Table, ends: Sequence[End]) -> list[Mentions]:
         columns = tuple(tuple(map(table.find, end.column)) for end in ends)

@@ -1,0 +1,53 @@
+"""What particular tools do to delimited text."""
+
+import re
+from dataclasses import replace
+
+from whichnode.graph.names import name_key
+from whichnode.io.table import Table
+
+_NETWORKX_START = re.compile(rb"[^\s,;{]+[ \t,;][^\s,;{]+[ \t,;]\{('.*)?\}\r?(\n|$)")
+_NETWORKX_EDGE = re.compile(rb"(?m)^([^{\n]+)\{(?:.*'weight': (?:np\.\w+\()?([^,})]+))?.*\}(?=\r?$)")
+_QUOTED_OR_GAP = re.compile(rb'("[^"]*"?)|(?<![^,;\s])(?:NA|NULL|NaN|\\N)(?![^,;\s])')
+_APOC = {"_id": ":ID", "_labels": ":LABEL", "_start": ":START_ID", "_end": ":END_ID", "_type": ":TYPE"}
+
+
+def plain_text(data: bytes) -> bytes:
+    """NetworkX ends an edge with a dictionary. R quotes all text, so that a bare NA is a gap."""
+    if _NETWORKX_START.match(data[:4096]):
+        return _NETWORKX_EDGE.sub(lambda edge: edge[1] + (edge[2] or b"1"), data)
+    if data.startswith(b'"') and _quotes_all_text(data) and re.search(rb"N(?:A|ULL|aN)|\\N", data):
+        return _QUOTED_OR_GAP.sub(lambda cell: cell[1] or b'""', data)
+    return data
+
+
+def graph_tables(table: Table, data: bytes) -> dict[str, Table]:
+    """KONECT marks two kinds in a comment.
+
+    Neo4j's edges are directed, and APOC exports them below the nodes.
+    """
+    if table.header == "none" and re.match(rb"% *bip\b", data):
+        table = replace(table, names=[":START_ID(left)", ":END_ID(right)", *table.names[2:]])
+    if {"_start", "_end"} <= {*table.names}:
+        return _apoc_parts(replace(table, directed=True)) or {"": table}
+    return {"": replace(table, directed=":startid" in map(name_key, table.names))}
+
+
+def _quotes_all_text(data: bytes) -> bool:
+    bare = _QUOTED_OR_GAP.sub(b"", data[:65_536].rpartition(b"\n")[0])
+    return not re.search(rb"[A-Za-z\x80-\xff]", re.sub(rb"TRUE|FALSE|\de", b"", bare))
+
+
+def _apoc_parts(table: Table) -> dict[str, Table]:
+    """The nodes' columns come before _start, and the edges' from there on."""
+    split = table.names.index("_start")
+    starts, has_nodes = table.texts(split), "_id" in table.names[:split]
+    parts = {}
+    for title, columns in (("nodes", slice(split)), ("edges", slice(split if has_nodes else 0, None))):
+        rows = [
+            row for row, start in enumerate(starts) if (bool(start) or not has_nodes) == (title == "edges")
+        ]
+        if rows:
+            part, names = table.take(rows), [_APOC.get(name, name) for name in table.names[columns]]
+            parts[title] = replace(part, names=names, columns=part.columns[columns])
+    return parts
