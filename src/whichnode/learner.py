@@ -18,6 +18,7 @@ from whichnode.graph.ids import plain
 from whichnode.models import Model, as_model
 from whichnode.models.bayes import Bayes, BayesFit
 from whichnode.models.bayes.members import Members
+from whichnode.models.teaching import SoftLabels, Trained, lesson, soft_labels
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.record import Record
@@ -28,6 +29,7 @@ from whichnode.strategies.doctor_plus import worth_a_guess
 from whichnode.support import sources
 from whichnode.tasks import Labels, Task, task_named
 from whichnode.tasks.base import check_class
+from whichnode.tasks.classification import Classification
 
 ONLY_HINTS = "No answers yet, so the predictions rest on hints alone."
 
@@ -175,6 +177,20 @@ class Learner:
         warning = warning if self._record.given else ONLY_HINTS
         return Prediction(ids, labels, origins, probabilities, facts.classes, spread, warning)
 
+    def soft_labels(self) -> SoftLabels:
+        """The answers and the default model's probabilities for every node, to train another model on."""
+        return soft_labels(self.default_fit(), self.graph.n_nodes)
+
+    def trained(self) -> Trained:
+        """A copy of the trained scikit-learn estimator or PyTorch module, with the inputs that it takes."""
+        if len(classes := self.modelled_classes) < 2 or not hasattr(fit := self._fit(), "exported"):
+            raise InputError(
+                "There is no estimator or module to take away. That needs two classes, and a model such as "
+                "'sgc', 'gcn', a scikit-learn classifier or a PyTorch module."
+            )
+        model, inputs = fit.exported()
+        return Trained(model, inputs, classes)
+
     def ranking(self, name: Any, n: int | None = None) -> list[Any]:
         """The ids of the unlabelled candidates or the first `n`, the likeliest members of a class first."""
         if (number := self.class_number(name)) is None:
@@ -257,7 +273,12 @@ class Learner:
 
     @property
     def _takes_hints(self) -> bool:
-        return isinstance(self.model, Bayes)
+        return isinstance(self.model, Bayes) or self._is_taught
+
+    @property
+    def _is_taught(self) -> bool:
+        can_learn = isinstance(self.task, Classification) and not isinstance(self.model, Bayes)
+        return can_learn and getattr(self.strategy, "teaches", False)
 
     def _round(self, pending: list[int], fit: Callable[[], Any]) -> Round:
         def probabilities(nodes: Array) -> Array:
@@ -286,6 +307,8 @@ class Learner:
 
     def _taught(self) -> Labels:
         """The labels as the strategy weighs them, if it does. It judges by a fit to the plain ones."""
+        if self._is_taught:
+            return lesson(self.default_fit(), self.graph.n_nodes, self.seed)
         teach: Callable[[Round], Labels] | None = getattr(self.strategy, "teach", None)
         if teach is None or not self.task.has_classes:
             return self.labels

@@ -38,7 +38,7 @@ class Smoothed:
     """Z = Â^hops X. It is stored if X is dense; a sparse X would fill up, so it is propagated on demand."""
 
     def __init__(self, graph: Graph, hops: int = 2) -> None:
-        self._graph, self._hops = graph, hops
+        self._graph, self._hops, self.n_nodes = graph, hops, graph.n_nodes
         stored = graph.cache.arrays(f"smoothed-3-{hops}", self._build)
         self.mean: Array = stored["mean"]
         self._rows = stored.get("rows")
@@ -63,6 +63,14 @@ class Smoothed:
         if self._rows is not None:
             return np.asarray(self._rows @ matrix.astype(np.float32))
         return self._propagated(inputs(self._graph) @ matrix.astype(np.float32))
+
+    @property
+    def is_stored(self) -> bool:
+        return self._rows is not None
+
+    def transposed_times(self, matrix: Array) -> Array:
+        """Zᵀ · matrix."""
+        return np.asarray(inputs(self._graph).T @ self._propagated(matrix.astype(np.float32)))
 
     def projection(self, matrix: Array) -> Callable[[Array], Array]:
         """Gives the rows of Z · matrix for any nodes, reading only those rows if Z is stored."""

@@ -1,9 +1,10 @@
 """SGC (Wu et al. 2019, "Simplifying Graph Convolutional Networks"): a linear model on Z = Â²X."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from whichnode.arrays import Array, row_blocks, softmax
 from whichnode.bayes.logistic import fit_softmax
@@ -12,9 +13,12 @@ from whichnode.bayes.scale import likeliest_scale
 from whichnode.graph import Graph
 from whichnode.models.features import Smoothed
 from whichnode.models.options import check_option
+from whichnode.models.teaching import Lesson, soft_targets
 from whichnode.tasks import Labels
 
 STRENGTH = 30.0
+TAUGHT_STRENGTH = 100  # times that: a teacher's probabilities are smooth already
+MOST_ROWS = 2_000  # of a sparse X's Z that are worked out
 INTERCEPT = 0.1  # a free intercept would follow the class counts of a handful of chosen labels
 
 
@@ -36,11 +40,14 @@ class SGC:
 
     def fit(self, graph: Graph, labels: Labels, seed: int) -> "LinearFit":
         smoothed = Smoothed(graph, self.hops)
-        targets = np.eye(labels.n_classes)[labels.values] * labels.beliefs[:, None]
-        rows = design(smoothed.rows(labels.nodes) - smoothed.mean, self.strength)
-        weights = (self.strength**0.5 * fit_softmax(rows, targets)).astype(np.float32)
+        strength = self.strength * (TAUGHT_STRENGTH if isinstance(labels, Lesson) else 1)
+        if smoothed.is_stored or len(labels) <= MOST_ROWS:
+            rows = design(smoothed.rows(labels.nodes) - smoothed.mean, strength)
+        else:
+            rows = _implicit_design(smoothed, labels.nodes, graph.n_nodes) * strength**0.5
+        weights = (strength**0.5 * fit_softmax(rows, soft_targets(labels))).astype(np.float32)
         offset = INTERCEPT * weights[-1] - smoothed.mean @ weights[:-1]
-        return LinearFit(smoothed.projection(weights[:-1]), offset)
+        return LinearFit(smoothed, weights[:-1], offset)
 
     def regress(self, graph: Graph, labels: Labels, seed: int) -> "RidgeFit":
         return RidgeFit(Smoothed(graph, self.hops), labels, self.strength)
@@ -51,13 +58,39 @@ def design(rows: Array, strength: float = STRENGTH) -> Array:
     return np.asarray(np.hstack([rows, np.full((len(rows), 1), INTERCEPT, rows.dtype)]) * strength**0.5)
 
 
-@dataclass(frozen=True)
+def _implicit_design(smoothed: Smoothed, nodes: Array, n_nodes: int) -> Any:
+    """`design` as products with the sparse X and Â, since many rows of Z would fill the memory."""
+    from scipy.sparse.linalg import LinearOperator
+
+    chosen = sp.eye_array(n_nodes, dtype=np.float32, format="csr")[nodes]
+    constant = np.append(-smoothed.mean, INTERCEPT)
+
+    def forward(weights: Array) -> Array:
+        return np.asarray(smoothed.times(weights[:-1])[nodes] + constant @ weights)
+
+    def backward(slopes: Array) -> Array:
+        by_feature = np.pad(smoothed.transposed_times(chosen.T @ slopes), ((0, 1), (0, 0)))
+        return np.asarray(by_feature + np.outer(constant, slopes.sum(axis=0)))
+
+    return LinearOperator((len(nodes), len(constant)), forward, matmat=forward, rmatmat=backward, dtype=float)
+
+
 class LinearFit:
-    logits: Callable[[Array], Array]
-    offset: Array
+    def __init__(self, smoothed: Smoothed, weights: Array, offset: Array) -> None:
+        self._smoothed, self._weights, self._offset = smoothed, weights, offset
+        self._logits = smoothed.projection(weights)
 
     def probabilities(self, nodes: Array) -> Array:
-        return softmax(self.logits(nodes) + self.offset)
+        return softmax(self._logits(nodes) + self._offset)
+
+    def exported(self) -> tuple[Any, Array]:
+        from sklearn.linear_model import LogisticRegression
+
+        model, table = LogisticRegression(), np.vstack([self._weights, self._offset]).T
+        model.classes_, model.n_features_in_ = np.arange(len(table)), len(self._weights)
+        table = table[1:] - table[:1] if len(table) == 2 else table  # two classes have one row of log-odds
+        model.coef_, model.intercept_ = table[:, :-1], table[:, -1]
+        return model, self._smoothed.rows(np.arange(self._smoothed.n_nodes))
 
 
 class RidgeFit:

@@ -111,6 +111,7 @@ class Strategy(Protocol):
 
     - `model`, the name of its own model ("bayes" otherwise);
     - `needs_classes = True`, if it cannot do regression;
+    - `teaches = True`, to train any other classifier on the default model's predictions too;
     - `teach(round) -> Labels`, to weigh the answers before the model is trained on them.
     """
 

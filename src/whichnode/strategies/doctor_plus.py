@@ -1,6 +1,7 @@
 """The default: the largest expected change of the predictions, counted where a prediction could flip."""
 
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from typing import ClassVar
 
 import numpy as np
 
@@ -18,8 +19,12 @@ SHARPNESS = 8
 GUESS_NOISE = 30  # times that of an answer
 
 
+@dataclass(frozen=True, kw_only=True)
 class DoctorPlus:
-    model = "bayes"
+    """With `teaches`, any other classifier learns from the default model's predictions too."""
+
+    model: ClassVar[str] = "bayes"
+    teaches: bool = True
 
     def select(self, round: Round, size: int) -> Array:
         return _planned(round, size, round.default_fit().noise)

@@ -8,22 +8,26 @@ import warnings
 from abc import abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import ClassVar, TypeAlias
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
 import scipy.sparse as sp
 import torch
-from torch_geometric import EdgeIndex
+from torch_geometric import EdgeIndex, nn
 
-from whichnode.arrays import Matrix, Sparse, scaled
+from whichnode.arrays import Matrix, Sparse, dense, scaled
 from whichnode.graph import Graph
 from whichnode.graph.operators import normalised_adjacency
 from whichnode.models.features import inputs
 from whichnode.models.gnn.training import Network, Tensor, Trained
 from whichnode.models.options import check_option
+from whichnode.models.teaching import Lesson
 from whichnode.tasks import Labels
 
 Layer: TypeAlias = Callable[[Tensor], Tensor]
+Step: TypeAlias = tuple[Any, str]  # of a Sequential
+
+ON_GRAPH = "x, edge_index -> x"
 
 warnings.filterwarnings("ignore", "Sparse (CSR tensor support is in beta|invariant checks)", UserWarning)
 
@@ -49,6 +53,13 @@ class Backbone(Trained):
     def mix(self, rows: Tensor, bias: Tensor, propagate: Layer, last: bool) -> Tensor:
         """A layer's output, given its input times its weights."""
 
+    @abstractmethod
+    def layer(self, weights: Tensor, bias: Tensor) -> Step:
+        """A stock layer with a copy of these parameters."""
+
+    def last_layers(self) -> list[Step]:
+        return []
+
     def network(self, graph: Graph, labels: Labels) -> Network:
         x, operator = inputs(graph), self.operator(graph)
         parameters = []
@@ -61,11 +72,25 @@ class Backbone(Trained):
         for _ in range(self.reach or 0):
             near = np.sign(near + graph.adjacency @ near)
         nodes = np.flatnonzero(near)
-        train = self._forward(parameters, x[nodes], operator[nodes][:, nodes], self.dropout)
+        dropout = 0 if isinstance(labels, Lesson) else self.dropout
+        train = self._forward(parameters, x[nodes], operator[nodes][:, nodes], dropout)
         places = self.tensor(np.searchsorted(nodes, labels.nodes))
         return Network(
-            parameters, lambda: train()[places], lambda: self._forward(parameters, x, operator, 0)()
+            parameters,
+            lambda: train()[places],
+            lambda: self._forward(parameters, x, operator, 0)(),
+            lambda: (self._stock(parameters), self.tensor(dense(x))),
         )
+
+    def _stock(self, parameters: list[Tensor]) -> Any:
+        """The same network of PyTorch Geometric's own layers."""
+        with torch.random.fork_rng([]):
+            first, second = (
+                self.layer(parameters[at].detach().T, parameters[at + 1].detach()) for at in (0, 2)
+            )
+        dropout = torch.nn.Dropout(self.dropout), "x -> x"
+        steps = [dropout, first, torch.nn.ReLU(), dropout, second, *self.last_layers()]
+        return nn.Sequential("x, edge_index", steps).to(self.device).eval()
 
     def _forward(
         self, parameters: list[Tensor], x: Matrix, operator: Sparse, dropout: float
@@ -98,6 +123,11 @@ class GCN(Backbone):
     def mix(self, rows: Tensor, bias: Tensor, propagate: Layer, last: bool) -> Tensor:
         return propagate(rows) + bias
 
+    def layer(self, weights: Tensor, bias: Tensor) -> Step:
+        layer = nn.GCNConv(weights.shape[1], len(bias))
+        layer.load_state_dict({"lin.weight": weights, "bias": bias})
+        return layer, ON_GRAPH
+
 
 @dataclass(frozen=True, kw_only=True)
 class APPNP(Backbone):
@@ -118,6 +148,14 @@ class APPNP(Backbone):
             rows = propagate(rows).lerp(start, self.teleport)
         return rows
 
+    def layer(self, weights: Tensor, bias: Tensor) -> Step:
+        layer = torch.nn.Linear(weights.shape[1], len(bias))
+        layer.load_state_dict({"weight": weights, "bias": bias})
+        return layer, "x -> x"
+
+    def last_layers(self) -> list[Step]:
+        return [(nn.APPNP(self.steps, self.teleport), ON_GRAPH)]
+
 
 class GraphSAGE(Backbone):
     """With the mean aggregator, over all neighbours."""
@@ -131,3 +169,8 @@ class GraphSAGE(Backbone):
     def mix(self, rows: Tensor, bias: Tensor, propagate: Layer, last: bool) -> Tensor:
         own, passed = rows.chunk(2, dim=1)
         return own + propagate(passed) + bias
+
+    def layer(self, weights: Tensor, bias: Tensor) -> Step:
+        layer, (own, passed) = nn.SAGEConv(weights.shape[1], len(bias)), weights.chunk(2)
+        layer.load_state_dict({"lin_l.weight": passed, "lin_l.bias": bias, "lin_r.weight": own})
+        return layer, ON_GRAPH

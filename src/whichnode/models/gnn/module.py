@@ -51,7 +51,12 @@ class Module(Trained):
         with torch.no_grad():
             logits(training=False)  # lazy layers take their sizes here
         places = self.tensor(labels.nodes)
-        return Network(list(module.parameters()), lambda: logits(True)[places], lambda: logits(False))
+        return Network(
+            list(module.parameters()),
+            lambda: logits(True)[places],
+            lambda: logits(False),
+            lambda: (deepcopy(module).eval(), x.clone()),
+        )
 
     def _fresh(self, n_inputs: int, n_classes: int) -> Any:
         if not isinstance(self.module, torch.nn.Module):

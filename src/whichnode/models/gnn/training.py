@@ -11,18 +11,31 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.models.base import Table
 from whichnode.models.options import check_option
+from whichnode.models.teaching import Lesson, soft_targets
+from whichnode.progress import track
 from whichnode.tasks import Labels
 
 Tensor: TypeAlias = Any  # torch is optional, so its types are not checked
 
+TAUGHT_EPOCHS = 3  # times the usual. A lesson has more to learn, and little noise that needs a penalty.
+
 
 @dataclass(frozen=True)
 class Network:
-    """A fresh network: its parameters, the labelled nodes' logits in training, and all logits afterwards."""
+    """A fresh network: its parameters, the labelled nodes' logits in training, and all logits afterwards.
+
+    `exported` gives it as a module that takes `x` and `edge_index`, and that `x`.
+    """
 
     parameters: list[Tensor]
     labelled: Callable[[], Tensor]
     everyone: Callable[[], Tensor]
+    exported: Callable[[], tuple[Any, Tensor]]
+
+
+@dataclass(frozen=True)
+class NetworkFit(Table):
+    exported: Callable[[], tuple[Any, Tensor]]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -50,22 +63,21 @@ class Trained(ABC):
     def tensor(self, array: Any, dtype: Any = None) -> Tensor:
         return torch.tensor(array, dtype=dtype, device=self.device)
 
-    def fit(self, graph: Graph, labels: Labels, seed: int) -> Table:
+    def fit(self, graph: Graph, labels: Labels, seed: int) -> NetworkFit:
         device = torch.device(self.device)
         others = [] if device.type == "cpu" else [device]
         # The caller's own random streams are left as they were.
         with torch.random.fork_rng(others, device_type=device.type), torch.enable_grad():
             (torch.manual_seed if others else torch.default_generator.manual_seed)(seed % 2**64)
             network = self.network(graph, labels)
-            optimiser = torch.optim.Adam(
-                network.parameters, self.rate, weight_decay=self.weight_decay, fused=True
-            )
-            targets = self.tensor(labels.values, torch.long)
-            shares = self.tensor(labels.beliefs / labels.beliefs.sum(), torch.float32)
-            for _ in range(self.epochs):
+            taught = isinstance(labels, Lesson)
+            epochs, decay = (TAUGHT_EPOCHS * self.epochs, 0) if taught else (self.epochs, self.weight_decay)
+            optimiser = torch.optim.Adam(network.parameters, self.rate, weight_decay=decay, fused=True)
+            soft = soft_targets(labels)
+            targets = self.tensor(soft / soft.sum(), torch.float32)
+            for _ in track(range(epochs), "Training the network, epoch"):
                 optimiser.zero_grad()
-                losses = torch.nn.functional.cross_entropy(network.labelled(), targets, reduction="none")
-                (losses @ shares).backward()
+                torch.nn.functional.cross_entropy(network.labelled(), targets, reduction="sum").backward()
                 optimiser.step()
             with torch.no_grad():
-                return Table(network.everyone().softmax(dim=1).cpu().numpy())
+                return NetworkFit(network.everyone().softmax(dim=1).cpu().numpy(), network.exported)
