@@ -107,7 +107,7 @@ class Restless:
     """Sure of itself, and of another mind after each answer."""
 
     def fit(self, graph, labels, seed):
-        guesses = np.random.default_rng(len(labels)).integers(labels.n_classes, size=graph.n_nodes)
+        guesses = np.random.default_rng(labels.nodes).integers(labels.n_classes, size=graph.n_nodes)
         return Table(np.eye(labels.n_classes)[guesses])
 
 

@@ -124,7 +124,7 @@ def test_a_class_with_few_answers_is_left_to_the_posterior():
 
 
 def test_no_audit_answer_reaches_the_sources_that_score_it(fits, monkeypatch):
-    learner, audit, scored = told(table(), THRESHOLD, 150), set(range(30)), []
+    learner, audit, scored = told(table(), THRESHOLD, 200), set(range(30)), []
     outputs = Learner.outputs
 
     def spy(self, nodes):

@@ -12,7 +12,7 @@ from sklearn.utils.validation import has_fit_parameter
 from whichnode.arrays import Array, dense, row_blocks, sample_of, softmax
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.graph.scaling import Standard
+from whichnode.graph.scaling import FEW_COLUMNS, Standard
 from whichnode.models.features import Smoothed, inputs
 from whichnode.models.sgc import STRENGTH
 from whichnode.models.teaching import Lesson
@@ -68,16 +68,20 @@ def _shortened(labels: Labels, weighs: bool) -> Labels:
 
 
 class Description:
-    """Z = Â^hops X, then a node's own words, and then its own and its neighbours' columns, standardised."""
+    """Z = Â^hops X, then a node's own words, and then its own and its neighbours' columns, standardised.
+
+    A few measurements have no Z, which would blur them with the degrees.
+    """
 
     def __init__(self, graph: Graph, hops: int) -> None:
-        self.n_nodes, self._smoothed = graph.n_nodes, Smoothed(graph, hops)
+        self.n_nodes = graph.n_nodes
+        self._smoothed = None if 0 < graph.n_features <= FEW_COLUMNS else Smoothed(graph, hops)
         columns, sample = RawColumns(graph, graph.adjacency), sample_of(graph.n_nodes, 5_000)
         self._words = inputs(graph) if columns.words else None
         self._columns = (columns, Standard.fit(columns.rows(sample))) if columns.has_rows else None
 
     def rows(self, nodes: Array) -> Array:
-        parts = [self._smoothed.rows(nodes)]
+        parts = [] if self._smoothed is None else [self._smoothed.rows(nodes)]
         if self._words is not None:
             parts.append(OWN_WORDS * dense(self._words[nodes]))
         if self._columns is not None:

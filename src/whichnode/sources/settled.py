@@ -6,7 +6,7 @@ from whichnode.arrays import Array
 from whichnode.tasks import Labels
 from whichnode.tasks.order import scrambled
 
-FEWEST = 64
+FEWEST = 128
 LAG = 5  # a step is the largest power of two within this part of the answers
 SHORTEST_STEP = 32
 NODES_AN_ANSWER = 2_000  # a fit guesses for every node, so a larger graph waits for more answers

@@ -21,7 +21,7 @@ class Bayes:
         """It takes any task, and any number of labels from none up."""
         default_basis(graph)  # built on all cores
         with one_blas_thread() if len(labels) < MANY_LABELS else nullcontext():
-            kind, hinting = FITS[labels.task], hinting or Hinting()
+            kind, hinting = FITS[labels.task], Hinting() if hinting is None else hinting
             return kind(graph, labels, hinting, blend_for(graph, labels, hinting, kind))
 
     regress = fit

@@ -42,7 +42,7 @@ class BayesFit(ABC):
         self, graph: Graph, labels: Labels, hinting: Hinting | None = None, blend: Blend | None = None
     ) -> None:
         self._basis, self.labels, self.blend = default_basis(graph), labels, blend or Blend()
-        self.hinting = hinting or Hinting()
+        self.hinting = Hinting() if hinting is None else hinting
         self.width = max(labels.n_classes, len(self.hinting.classes), 1)
         self.hinted = HintPrior(graph, self.hinting, self.exclusive)
         self._weights = self._likeliest_weights(graph)
