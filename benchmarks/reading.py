@@ -1,16 +1,30 @@
-"""The time to read large edge lists and wide node tables, beside DuckDB loading the same files."""
+"""The time to read large edge lists beside DuckDB, to number their ids, and to read ten times the input."""
 
-import argparse
+import json
+import sqlite3
 import tempfile
 import time
+import zipfile
+from contextlib import closing
+from functools import wraps
 from pathlib import Path
 
 import duckdb
+import networkx as nx
 import numpy as np
-from pyarrow import csv, table
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+import scipy.io
+import scipy.sparse as sp
+from pyarrow import csv
 
-from whichnode.io import read_dataset, read_graph
+from benchmarks.protocol import run_parts
+from benchmarks.publish import table
+from whichnode.io import read_dataset
+from whichnode.io.join import number_ids
 
+EDGES, REPEATS = 10_000_000, 3
 ID_FORMS = {
     "whole numbers": "{}",
     "short text": "'n' || {}",
@@ -18,44 +32,152 @@ ID_FORMS = {
 }
 
 
-def seconds(work, repeats):
-    """The least wall-clock and the least CPU time."""
-    times = []
-    for _ in range(repeats):
-        start = np.array([time.perf_counter(), time.process_time()])
-        work()
-        times.append([time.perf_counter(), time.process_time()] - start)
-    return np.min(times, axis=0)
+def seconds(works):
+    """For each, the least wall-clock and the least CPU time.
+
+    They take turns, so that noise hits all alike.
+    """
+    times = np.empty((REPEATS, len(works), 2))
+    for turn in times:
+        for work, taken in zip(works, turn, strict=True):
+            start = np.array([time.perf_counter(), time.process_time()])
+            work()
+            taken[:] = [time.perf_counter(), time.process_time()] - start
+    return times.min(axis=0)
 
 
-def compare(name, path, role, repeats):
-    peer = seconds(
-        lambda: duckdb.connect().execute("CREATE TABLE t AS FROM read_csv(?)", [str(path)]), repeats
+def in_scratch_folder(part):
+    @wraps(part)
+    def run():
+        with tempfile.TemporaryDirectory() as folder:
+            return {f"reading {part.__name__}": part(Path(folder))}
+
+    return run
+
+
+def write_edges(path, form):
+    source, target = (form.format(f"(hash(i, {end}) % {EDGES // 10})") for end in (1, 2))
+    duckdb.sql(f"SELECT {source} source, {target} target FROM range({EDGES}) t(i)").write_csv(str(path))
+
+
+def beside_duckdb(name, path, role):
+    def load():
+        duckdb.connect().execute("CREATE TABLE t AS FROM read_csv(?)", [str(path)])
+
+    peer, own = seconds([load, lambda: read_dataset(**{role: path}, neighbours=0)])
+    return [name, f"{peer[0]:.2f} s", f"{own[0]:.2f} s", *(f"{ratio:.1f}×" for ratio in own / peer)]
+
+
+@in_scratch_folder
+def large(folder):
+    path, rows = folder / "table.csv", []
+    for name, form in ID_FORMS.items():
+        write_edges(path, form)
+        rows.append(beside_duckdb(f"{EDGES:,} edges, ids that are {name}", path, "edges"))
+    words = (np.random.default_rng(0).random((10_000, 2_708)) < 0.01).astype(np.int8)
+    csv.write_csv(pa.table([np.arange(2_708), *words], ["id", *map("word{}".format, range(10_000))]), path)
+    rows.append(beside_duckdb("2,708 nodes, 10,000 columns", path, "nodes"))
+    return table(["File", "DuckDB", "whichnode", "Ratio", "Ratio of CPU time"], rows)
+
+
+def duckdb_join(edges):
+    database = duckdb.connect()
+    database.register("edges", edges)
+    database.execute(
+        "CREATE TABLE ids AS SELECT id, (row_number() OVER ())::int n "
+        "FROM (SELECT source id FROM edges UNION SELECT target FROM edges)"
     )
-    options = {role: path, "neighbours": 0}
-    cells = [f"{peer[0]:.2f} s"]
-    for read in (read_graph, read_dataset):
-        own = seconds(lambda read=read: read(**options), repeats)
-        cells.append(f"{own[0]:.2f} s, {own[0] / peer[0]:.1f}× (CPU {own[1] / peer[1]:.1f}×)")
-    print(f"| {name} | {' | '.join(cells)} |", flush=True)
+    database.execute(
+        "SELECT a.n, b.n FROM edges JOIN ids a ON source = a.id JOIN ids b ON target = b.id"
+    ).fetchnumpy()
 
 
-def main(arguments=None):
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--edges", type=int, default=10_000_000)
-    parser.add_argument("--repeats", type=int, default=3)
-    options = parser.parse_args(arguments)
-    print("| File | DuckDB | read_graph | read_dataset, which also counts components |\n|---|---|---|---|")
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "table.csv"
-        for name, form in ID_FORMS.items():
-            source, target = (form.format(f"(hash(i, {end}) % {options.edges // 10})") for end in (1, 2))
-            duckdb.sql(f"SELECT {source} source, {target} target FROM range({options.edges}) t(i)").write_csv(
-                str(path)
-            )
-            compare(f"{options.edges:,} edges, ids that are {name}", path, "edges", options.repeats)
-        for width in (1_433, 10_000):
-            words = (np.random.default_rng(0).random((width, 2_708)) < 0.01).astype(np.int8)
-            names = ["id", *(f"word{number}" for number in range(width))]
-            csv.write_csv(table([np.arange(2_708), *words], names=names), path)
-            compare(f"2,708 nodes, {width:,} columns", path, "nodes", options.repeats)
+def both_ends(edges):
+    return pa.chunked_array(edges["source"].chunks + edges["target"].chunks)
+
+
+NUMBERERS = {
+    "whichnode": lambda edges: number_ids(edges.columns),
+    "Arrow": lambda edges: both_ends(edges).dictionary_encode(),
+    "DuckDB": duckdb_join,
+    "pandas": lambda edges: pd.factorize(pd.arrays.ArrowStringArray(both_ends(edges))),
+    "Polars": lambda edges: pl.from_arrow(both_ends(edges)).cast(pl.Categorical),
+}
+
+
+@in_scratch_folder
+def ids(folder):
+    rows, as_text = [], csv.ConvertOptions(column_types=dict.fromkeys(["source", "target"], pa.string()))
+    for name, form in ID_FORMS.items():
+        write_edges(folder / "table.csv", form)
+        edges = csv.read_csv(folder / "table.csv", convert_options=as_text)
+        works = [lambda number=number, edges=edges: number(edges) for number in NUMBERERS.values()]
+        rows.append([name.capitalize(), *(f"{wall:.1f} s" for wall, _ in seconds(works))])
+    return table(["Ids", *NUMBERERS], rows)
+
+
+def write_formats(folder, size):
+    """{title: the arguments of `read_dataset`}, for one graph of this many edges in each format."""
+    folder.mkdir()
+    rng = np.random.default_rng(0)
+    network = nx.relabel_nodes(nx.gnm_random_graph(size // 5, size, seed=0), "n{}".format)
+    edges, matrix = nx.to_pandas_edgelist(network), nx.to_scipy_sparse_array(network)
+    words = rng.integers(5_000, size=(len(network), 8))
+    nodes = pd.DataFrame({"id": list(network), "text": [" ".join(map("w{}".format, row)) for row in words]})
+    nodes["price"] = [f"${price:,.2f}" for price in rng.lognormal(7, 1, len(nodes))]
+    nodes["day"] = pd.to_datetime(rng.integers(20_000, size=len(nodes)), unit="D").strftime("%d/%m/%Y")
+    nodes["tags"] = [f"t{first}|t{second}" for first, second in words[:, :2]]
+
+    def zipped(path):
+        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for part in range(10):
+                archive.writestr(f"part-{part}.csv", edges[part::10].to_csv(index=False))
+
+    writers = {
+        "edges.csv": lambda path: edges.to_csv(path, index=False),
+        "edges.csv.gz": lambda path: edges.to_csv(path, index=False),
+        "edges.zip": zipped,
+        "edges.parquet": edges.to_parquet,
+        "edges.jsonl": lambda path: edges.to_json(path, orient="records", lines=True),
+        "edges.xlsx": lambda path: edges.to_excel(path, index=False),
+        "edges.sif": lambda path: edges.assign(type="pp")[["source", "type", "target"]].to_csv(
+            path, sep=" ", index=False, header=False
+        ),
+        "graph.graphml": lambda path: nx.write_graphml(network, path),
+        "graph.gexf": lambda path: nx.write_gexf(network, path),
+        "graph.gml": lambda path: nx.write_gml(network, path),
+        "graph.net": lambda path: nx.write_pajek(network, path),
+        "graph.adjlist": lambda path: nx.write_adjlist(network, path),
+        "graph.cyjs": lambda path: path.write_text(json.dumps(nx.cytoscape_data(network))),
+        "graph.mtx": lambda path: scipy.io.mmwrite(path, matrix),
+        "graph.mat": lambda path: scipy.io.savemat(path, {"A": matrix}),
+        "graph.npz": lambda path: sp.save_npz(path, matrix),
+    }
+    for name, write in writers.items():
+        write(folder / name)
+    nodes.to_csv(folder / "nodes.csv", index=False)
+    with closing(sqlite3.connect(folder / "graph.db")) as database:
+        database.execute("CREATE TABLE nodes (id text PRIMARY KEY)")
+        database.execute("CREATE TABLE edges (source REFERENCES nodes, target REFERENCES nodes)")
+        for name, frame in (("nodes", nodes[["id"]]), ("edges", edges)):
+            frame.to_sql(name, database, if_exists="append", index=False)
+    return {f"`{name}`": {"edges": folder / name} for name in writers} | {
+        "NetworkX": {"edges": network},
+        "SQLite": {"database": f"sqlite:///{folder}/graph.db"},
+        "Nodes with text, prices, dates and lists": {"nodes": folder / "nodes.csv", "link_columns": "tags"},
+    }
+
+
+@in_scratch_folder
+def growth(folder, sizes=(20_000, 200_000)):
+    small, big = (write_formats(folder / str(size), size) for size in sizes)
+    rows = []
+    for title in small:
+        works = [lambda given=given[title]: read_dataset(**given) for given in (small, big)]
+        first, second = seconds(works)[:, 1]
+        rows.append([title, f"{1000 * first:,.0f}", f"{1000 * second:,.0f}", f"{second / first:.1f}×"])
+    return table(["CPU time (ms)", *(f"{size:,} edges" for size in sizes), "Ratio"], rows)
+
+
+def main():
+    run_parts(__doc__, "performance.md", [large, ids, growth])

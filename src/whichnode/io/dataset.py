@@ -1,6 +1,8 @@
 """From a user's files, frames, schema or database to a graph, its known labels, and an account of it."""
 
-from collections.abc import Mapping, Sequence
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -71,7 +73,7 @@ def read_dataset(
     else:
         plan = load_schema(schema)
     plan.database = database or plan.database
-    with Sources(flags.encoding or plan.encoding, plan.database) as sources:
+    with _no_collecting(), Sources(flags.encoding or plan.encoding, plan.database) as sources:
         assembly = Assembly(plan, sources, _draft(plan, (edges, nodes, features), flags, sources, earlier))
         graph = assembly.graph(LabelReader(classes, regression, plan.unlabelled), known)
     plan = anchored(plan.with_paths(lambda name: UNSAVED if name in sources.held else name))
@@ -118,3 +120,15 @@ def _draft(
     check_kinds(schema)
     sources.note_unread([entry for heading, entry in schema.entries().items() if heading in placing.tables])
     return kept
+
+
+@contextmanager
+def _no_collecting() -> Iterator[None]:
+    """Python would search millions of new rows for cycles again and again, which can double the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
