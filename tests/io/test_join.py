@@ -36,7 +36,5 @@ def test_many_ids(form):
     assert_numbered([[*map(form.format, pair)] for pair in numbers])
 
 
-def test_ids_that_share_a_hash_stay_apart(monkeypatch):
-    monkeypatch.setattr(join, "_MANY", 0)
-    monkeypatch.setattr(join, "_keys", lambda words: np.ones(len(words), np.uint64))
-    assert_numbered([("a long name", "another name"), ("a third name", "a long name")])
+def test_ids_that_are_all_different_overflow_into_further_tables():
+    assert_numbered([(f"a{at}", f"a long name {at}") for at in range(30_000)])

@@ -1,12 +1,14 @@
 """From the ids in some columns to numbers.
 
-For 20 million ids, Arrow's `dictionary_encode`, DuckDB's join and Polars' categoricals each take 3 to 6 times
-as long as DuckDB takes to load their file, since every look-up waits for the memory. Here an id is a row of
-64-bit words, and whole arrays of those are sorted and looked up, on all cores.
+For 20 million ids, Arrow, DuckDB, pandas and Polars each take several times as long as DuckDB takes to load
+their file (`python -m benchmarks reading ids`), since each look-up waits for the memory. Here an id is a row
+of 64-bit words, and whole arrays of those are looked up at once, on all cores.
 """
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial, reduce
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -16,9 +18,9 @@ import pyarrow.compute as pc
 from whichnode.arrays import Array, row_blocks
 from whichnode.io.arrow import Column, as_text, buffers, distinct, is_whole, joined
 
-_ODD = 0x9E3779B97F4A7C15  # multiplying by it spreads every bit of a key over the high ones
 _MANY, _LONGEST = 50_000, 128  # fewer ids, and longer ones, are left to Arrow
-_FACTORS = np.random.default_rng(0).integers(2**64, size=_LONGEST // 8, dtype=np.uint64) | np.uint64(1)
+_PADDING = "\x01"  # before all text, and not zero, which marks a free slot
+_SHRINKING = (0, 3, 5, 3, 1)  # in bits. Few ids reach the later tables, unless most of the ids differ.
 
 
 def number_ids(columns: Sequence[Any]) -> tuple[Array, Column]:
@@ -77,79 +79,65 @@ def looked_up(table: Array, numbers: Array, out: Array) -> Array:
 
 
 def _of_words(cells: Column) -> tuple[Array, Column] | None:
-    """None if the ids are too long, or two share a key."""
+    """None if the ids are too long."""
     chunks = [chunk for chunk in cells.chunks if len(chunk)]
-    longest = max(int(np.diff(buffers(chunk)[1]).max()) for chunk in chunks)
-    if not 0 < longest <= _LONGEST:
+    if (longest := max(int(np.diff(buffers(chunk)[1]).max()) for chunk in chunks)) > _LONGEST:
         return None
-    width, cuts = -(-longest // 8), np.cumsum([*map(len, chunks)])[:-1]
+    width, numbers = max(-(-longest // 8), 1), np.empty(len(cells), np.int32)
+    slots = _Slots((len(cells) // 8 + 256).bit_length(), width)
+
+    def number(chunk: Column, out: Array) -> None:
+        padded = buffers(pc.ascii_lpad(chunk, 8 * width, _PADDING))[0]
+        out[:] = slots.find(padded.view(np.uint64).reshape(-1, width))
+
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        keys = np.empty(len(cells), np.uint64)
-        list(
-            threads.map(
-                lambda chunk, out: np.copyto(out, _keys(_words(chunk, width))), chunks, np.split(keys, cuts)
-            )
-        )
-        halves = threads.map(_sorted_distinct, np.array_split(keys, 2))
-        index = _Index(_sorted_distinct(np.concatenate([*halves])))
-        numbers = keys.view(np.int32)[: len(cells)]  # fresh memory would take longer than the look-ups
-        ids, seen = np.zeros((len(index.keys), width), np.uint64), np.zeros(len(index.keys), bool)
-
-        def look_up(chunk: Column, out: Array) -> bool:
-            words = _words(chunk, width)
-            out[:] = found = index.find(_keys(words))
-            fresh = np.flatnonzero(~seen.take(found))
-            ids[found[fresh]], seen[found[fresh]] = words[fresh], True
-            return width == 1 or np.array_equal(ids.take(found, axis=0), words)
-
-        if not all([*threads.map(look_up, chunks, np.split(numbers, cuts))]):
-            return None
-        order, rank = np.lexsort(ids.view(">u8").T[::-1]), np.empty(len(ids), np.int32)
-        rank[order] = np.arange(len(ids))
+        list(threads.map(number, chunks, np.split(numbers, np.cumsum([*map(len, chunks)])[:-1])))
+        taken, ids = slots.taken()
+        order, rank = np.lexsort(ids.view(">u8").T[::-1]), np.empty(taken[-1] + 1, np.int32)
+        rank[taken[order]] = np.arange(len(order))
         list(threads.map(lambda half: looked_up(rank, half, out=half), np.array_split(numbers, 2)))
-    padded = [None, pa.py_buffer(ids.take(order, axis=0))]
-    return numbers, pc.ascii_ltrim(
-        pa.Array.from_buffers(pa.binary(8 * width), len(ids), padded).cast(pa.string()), "\0"
-    )
+    padded = pa.Array.from_buffers(pa.binary(8 * width), len(ids), [None, pa.py_buffer(ids[order])])
+    return numbers, pc.ascii_ltrim(padded.cast(pa.string()), _PADDING)
 
 
-def _words(chunk: Column, width: int) -> Array:
-    return buffers(pc.ascii_lpad(chunk, 8 * width, "\0"))[0].view(np.uint64).reshape(-1, width)
+class _Slots:
+    """A hash table of rows of words, for any number of threads.
 
+    A row whose slot is taken goes to the next.
+    """
 
-def _keys(words: Array) -> Array:
-    """An id of one word is its own key, and a longer one is hashed."""
-    if words.shape[1] == 1:
-        return words[:, 0]
-    return np.asarray(np.einsum("ij,j->i", words ^ words >> np.uint64(29), _FACTORS[: words.shape[1]]))
+    def __init__(self, bits: int, width: int, level: int = 0) -> None:
+        self._bits = bits - (_SHRINKING[level] if level < len(_SHRINKING) else 0)
+        self._rows = np.zeros((1 << self._bits, width), np.uint64)
+        self._factors = np.random.default_rng(level).integers(2**63, size=width, dtype=np.uint64) * 2 + 1
+        self._another = partial(_Slots, bits, width, level + 1)
+        self._next: _Slots | None = None
+        self._lock = Lock()
 
+    def find(self, rows: Array) -> Array:
+        """The slot of each row. A new row claims its slot if that is free, and keeps it for good."""
+        hashes = np.einsum("ij,j->i", rows ^ rows >> np.uint64(29), self._factors)
+        slots: Array = (hashes >> np.uint64(64 - self._bits)).view(np.int64)
+        new = self._elsewhere(slots, rows)
+        rows, wanted = rows.take(new, axis=0), slots[new]
+        with self._lock:
+            free = np.flatnonzero(self._rows[wanted, -1] == 0)
+            claimed, first = np.unique(wanted[free], return_index=True)
+            self._rows[claimed] = rows.take(free[first], axis=0)
+        if len(lost := self._elsewhere(wanted, rows)):
+            with self._lock:
+                self._next = self._next or self._another()
+            slots[new[lost]] = len(self._rows) + self._next.find(rows.take(lost, axis=0))
+        return slots
 
-def _sorted_distinct(keys: Array) -> Array:
-    keys.sort()
-    return np.append(keys[:1], keys[1:][keys[1:] != keys[:-1]])
+    def _elsewhere(self, slots: Array, rows: Array) -> Array:
+        """The positions of the rows that are not in their slots."""
+        return np.flatnonzero(reduce(np.logical_or, (self._rows.take(slots, axis=0) != rows).T))
 
-
-class _Index:
-    """Positions of distinct keys. Keys that lose their slot in one table go on to the next, smaller one."""
-
-    def __init__(self, keys: Array) -> None:
-        self.keys = keys
-        self._tables: list[Array] = []
-        left = np.arange(len(keys), dtype=np.int32)
-        while len(left):
-            self._tables.append(table := np.zeros(2 << len(left).bit_length(), np.int32))
-            slots = self._slots(keys[left], len(self._tables) - 1)
-            table[slots] = left
-            left = left[table[slots] != left]
-
-    def find(self, keys: Array, level: int = 0) -> Array:
-        found = self._tables[level].take(self._slots(keys, level))
-        if len(missed := np.flatnonzero(self.keys.take(found) != keys)):
-            found[missed] = self.find(keys[missed], level + 1)
-        return np.asarray(found)
-
-    def _slots(self, keys: Array, level: int) -> Array:
-        slots = keys ^ keys >> np.uint64(32)
-        slots *= np.uint64(pow(_ODD, level + 1, 2**64))
-        slots >>= np.uint64(65 - len(self._tables[level]).bit_length())
-        return np.asarray(slots.view(np.int64))
+    def taken(self) -> tuple[Array, Array]:
+        """The slots that hold a row, and those rows."""
+        slots = np.flatnonzero(self._rows[:, -1])
+        if self._next is None:
+            return slots, self._rows[slots]
+        later, rows = self._next.taken()
+        return np.append(slots, later + len(self._rows)), np.vstack([self._rows[slots], rows])
