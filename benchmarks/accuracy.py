@@ -54,10 +54,9 @@ def headline():
 
 def sources():
     cases = [case(name) for name in GRAPHS]
-    pairs = [(picks, model) for model in ("bayes", "sgc", "gcn") for picks in ("doctor-plus", "random")]
-    columns = [
-        means(measure(cases, picks, model, seeds=5 if model == "gcn" else 10)) for picks, model in pairs
-    ]
+    pairs = [(picks, model) for model in ("bayes", "sgc") for picks in ("doctor-plus", "random")]
+    untaught = {"doctor-plus": "doctor-plus:teaches=false"}
+    columns = [means(measure(cases, untaught.get(picks, picks), model)) for picks, model in pairs]
     lines = [[name, *one_decimal(column[name] for column in columns)] for name in GRAPHS]
     lines.append(["**Mean**", *one_decimal(column.mean() for column in columns)])
     return {"sources": table(["Graph", *(f"`{picks}`, {model}" for picks, model in pairs)], lines)}

@@ -7,6 +7,7 @@ from whichnode.simulate import Case, sweep
 GRAPHS = ["us_county_election", "wiki_chameleon_traffic"]
 METHODS = {"bayes": ["doctor-plus", "random"], "sgc": ["doctor", "random"]}
 BUDGETS = [25, 50, 100, 200]
+SEEDS = 40  # the gaps are small beside the spread between runs
 
 
 def main():
@@ -15,7 +16,7 @@ def main():
         data = load(name)
         case = Case(name, data.graph, data.truth, data.pool, data.test, "regression")
         for model, strategies in METHODS.items():
-            results = sweep(case, strategies, model, checkpoints=BUDGETS, jobs=1)
+            results = sweep(case, strategies, model, seeds=SEEDS, checkpoints=BUDGETS, jobs=1)
             for strategy, rows in results.groupby("strategy", sort=False):
                 scores = [mean_and_error(at["r2"], scale=1, digits=3) for _, at in rows.groupby("budget")]
                 covered = rows[rows["budget"] == BUDGETS[-1]]["coverage"].mean()
