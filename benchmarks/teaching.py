@@ -1,4 +1,4 @@
-"""Networks and scikit-learn classifiers that are taught by the default, beside the same on the answers alone."""
+"""Networks and scikit-learn classifiers that the default teaches, beside the same on the answers alone."""
 
 from functools import cache
 

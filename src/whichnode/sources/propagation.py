@@ -9,7 +9,7 @@ from whichnode.sources.base import Guess
 
 FEWEST = 256  # answers
 WORK = 150_000  # the entries of the adjacency, times the columns of targets, that one answer is worth
-STEPS = 10
+STEPS = 15
 DAMPING = 0.6  # a node passes on its value over its degree to this power, so hubs do not drown the rest
 DOUBT = 0.1  # a node that the answers reach with this part of the median strength is half left to their mean
 

@@ -21,7 +21,7 @@ from whichnode.tasks import Labels, task_named
 from whichnode.tasks.base import classes_in
 from whichnode.views import basis, default_basis
 
-VERSION = 2  # part of the cache keys: raise it with any change to the sources or their weighing
+VERSION = 3  # part of the cache keys: raise it with any change to the sources or their weighing
 FEWEST_MEMBERS = 5  # a class with fewer answers is left to the posterior
 NEEDED = 4  # blends at a time: for the answers, for the advice and for the folds of an audit
 MOST_JUDGES = 5_000  # answers that the shares are fitted to

@@ -68,7 +68,7 @@ class ClassFit(BayesFit):
         """The chance that hints mislead at a node that looks sure. Picks never test such nodes."""
         misses = np.argmax(self.targets - self.unhinted, axis=1) != self.labels.values
         rate = (misses.sum() + USUAL_MISSES * 10) / (len(misses) + 10)
-        return float(MISLEADING * rate * min(sum(self.hinted.trust.values()), 1))
+        return float(MISLEADING * rate * self.hinted.weights.sum().clip(0, 1))
 
     @cached_property
     def _sharpness(self) -> float:

@@ -5,7 +5,6 @@ overrules a guess where the graph is sure of something else.
 """
 
 import numpy as np
-import scipy.sparse as sp
 
 from whichnode.arrays import Array, row_blocks, row_means, sample_of, softmax
 from whichnode.bayes.posterior import Posterior
@@ -31,9 +30,9 @@ def readings(basis: Basis, hints: Hints, exclusive: bool) -> Array:
     """
     scores = np.zeros((len(basis.codes), 3, hints.rows.shape[1]), np.float16)
     if exclusive and len(hints.classes) > 1:
-        even = 1 / len(hints.classes)
+        even, (mended, foretold) = 1 / len(hints.classes), _mended_classes(basis, hints)
         scores[hints.nodes, 0] = hints.rows - even
-        scores[:, 1], scores[:, 2] = (each - even for each in _mended_classes(basis, hints))
+        scores[:, 1], scores[:, 2] = mended - even, foretold - foretold.mean(axis=0, dtype=float)
         return scores
     nodes, given = hints.nodes, hints.rows if hints.classes else hints.scale.scores(hints.rows)
     if exclusive:  # a source that names one class sets its nodes apart from the others
@@ -45,6 +44,14 @@ def readings(basis: Basis, hints: Hints, exclusive: bool) -> Array:
     return scores
 
 
+def overlap(basis: Basis, scores: Array) -> float:
+    """The share of the variance of some scores for all nodes that the basis could learn by itself."""
+    some = sample_of(len(scores), 4_000)
+    sampled = scores[some] - scores[some].mean(axis=0, dtype=float)
+    errors = sampled - _Others(basis, some).held_out(sampled)
+    return float(max(1 - np.square(errors).sum() / (np.square(sampled).sum() + 1e-9), 0))
+
+
 class _Others:
     """Two guesses for every node from the values at some nodes, neither of which reads its own value."""
 
@@ -53,21 +60,23 @@ class _Others:
         rows, noise = basis.rows(nodes[self.some]), np.clip(len(nodes) / GUESSES_A_NOISE, *NOISES)
         self._posterior = Posterior(rows, noise)
         self._leverage = (self._posterior.variance(rows) / noise).clip(max=0.99)[:, None]
-        self._neighbours = row_means(sp.csr_array(basis.links[:, nodes]))
 
     def projected(self, values: Array) -> Array:
         """By ridge regression on the basis."""
-        sampled = values[self.some]
-        coefficients = self._posterior.mean(sampled)
-        narrow, everyone = coefficients.astype(np.float32), np.arange(len(self._basis.codes))
-        scores = np.vstack([self._basis.rows(everyone[each]) @ narrow for each in row_blocks(len(everyone))])
-        residuals = self._posterior.unexplained(sampled, coefficients)
-        scores[self._nodes[self.some]] = sampled - residuals / (1 - self._leverage)
+        sampled, everyone = values[self.some], np.arange(len(self._basis.codes))
+        coefficients = self._posterior.mean(sampled).astype(np.float32)
+        blocks = row_blocks(len(everyone))
+        scores = np.vstack([self._basis.rows(everyone[block]) @ coefficients for block in blocks])
+        scores[self._nodes[self.some]] = self.held_out(sampled)
         return scores
+
+    def held_out(self, sampled: Array) -> Array:
+        """The same for the nodes that it is fitted to."""
+        return np.asarray(sampled - self._posterior.residuals(sampled) / (1 - self._leverage))
 
     def beside(self, values: Array) -> Array:
         """The mean over the node's neighbours."""
-        return np.asarray(self._neighbours @ values.astype(np.float32))
+        return np.asarray(row_means(self._basis.links[:, self._nodes]) @ values.astype(np.float32))
 
 
 def _foretold(basis: Basis, nodes: Array, values: Array) -> Array:

@@ -10,10 +10,8 @@ from whichnode.sources.hints.given import VERSION, Hinting, Hints
 from whichnode.views import basis, default_basis
 
 READINGS = 3  # a guess as given, as mended and as foretold
-EXPECTED = {
-    True: 0.55,
-    False: 1.0,
-}  # the weight of a useful source's mended guess, for one class and otherwise
+EXPECTED = 0.55  # the weight of a useful source's mended guess at one class. Amounts and tags count in full.
+FADING = 0.9  # of what the basis could learn by itself, so much is left to the answers once there are some
 INDEPENDENCE = 0.5  # of the answers' columns
 
 
@@ -26,17 +24,18 @@ class HintPrior:
     def __init__(self, graph: Graph, hinting: Hinting, exclusive: bool) -> None:
         """`exclusive` says that a node has one class, so that each row of scores sums to zero."""
         self._hinting, self._exclusive, self._width = hinting, exclusive, max(len(hinting.classes), 1)
-        self._tables = [_readings(graph, hints, exclusive, len(hinting.sources)) for hints in hinting.sources]
-        self._expected = (
-            np.tile([0, EXPECTED[exclusive], 0], (len(self._tables), 1)) / max(len(self._tables), 1) ** 0.5
-        )
-        self.weights = self._expected
+        count = len(hinting.sources)
+        mended = [_mended(graph, hints, exclusive, count) for hints in hinting.sources]
+        self._tables = [each["scores"] for each in mended]
+        self._overlaps = np.array([each["overlap"] for each in mended])
+        self._expected = np.tile([0, EXPECTED if exclusive else 1, 0], (count, 1)) / max(count, 1) ** 0.5
+        self.weights = self._earned = self._expected
 
     @property
     def trust(self) -> dict[str, float]:
-        """From 0 to 1, how much of each source's guess goes into the scores."""
+        """From 0 to 1, how much of each source's guess the answers bear out."""
         names = [hints.name for hints in self._hinting.sources]
-        return dict(zip(names, self.weights.sum(axis=1).clip(0, 1).tolist(), strict=True))
+        return dict(zip(names, self._earned.sum(axis=1).clip(0, 1).tolist(), strict=True))
 
     def weigh(self, nodes: Array, targets: Array, posterior: Posterior, noises: Array) -> None:
         """Fit the weights to these answers, whose covariance the posterior holds."""
@@ -46,7 +45,11 @@ class HintPrior:
         solved = posterior.residuals(np.hstack([*parts])) / noises[:, None]
         products = np.einsum("alc,lbc->ab", parts, solved.reshape(len(nodes), len(parts), self._width))
         columns = self._width - self._exclusive
-        self.weights = likeliest_trust(products, len(nodes) * columns * INDEPENDENCE, self._expected)
+        self._earned = likeliest_trust(products, len(nodes) * columns * INDEPENDENCE, self._expected)
+        self.weights = self._earned.copy()
+        if self._exclusive:
+            # Least squares likes hints that get most clusters right, but the wrong ones then outweigh answers.
+            self.weights[:, 1:] *= 1 - FADING * self._overlaps * len(nodes) / (len(nodes) + self._width)
 
     def guesses(self, nodes: Array) -> list[Array]:
         """Each reading of each source."""
@@ -72,11 +75,12 @@ class HintPrior:
         return whole - whole.mean(axis=1, keepdims=True) if self._exclusive else whole
 
 
-def _readings(graph: Graph, hints: Hints, exclusive: bool, count: int) -> Array:
+def _mended(graph: Graph, hints: Hints, exclusive: bool, count: int) -> dict[str, Array]:
     def compute() -> dict[str, Array]:
-        from whichnode.sources.hints.mending import readings  # a usual round finds them in the cache
+        from whichnode.sources.hints.mending import overlap, readings  # a usual round finds them in the cache
 
-        return {"scores": readings(default_basis(graph), hints, exclusive)}
+        scores = readings(default_basis(graph), hints, exclusive)
+        return {"scores": scores, "overlap": np.array([overlap(default_basis(graph), scores[:, 1])])}
 
     key = f"{VERSION}-{basis.VERSION}-{exclusive:d}{bool(hints.classes):d}-{hints.digest}"
-    return graph.cache.recent("hints", key, compute, needed=count)["scores"]
+    return graph.cache.recent("hints", key, compute, needed=count)
