@@ -6,8 +6,10 @@ import sys
 import sysconfig
 from pathlib import Path
 
+import numpy as np
 import pytest
 
+from tests.graphs import ring
 from whichnode import Project
 
 HEAVY = {
@@ -43,6 +45,19 @@ def test_the_everyday_commands_import_nothing_heavy(run, shop, line):
     python("-c", LIST_MODULES, *line.split(), check=True)
     modules = set(Path("modules.txt").read_text().split())
     assert "numpy" in modules and not modules & HEAVY
+
+
+def test_fitted_sources_come_from_the_cache_without_scikit_learn(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    x = np.random.default_rng(0).normal(size=(600, 40))
+    project = Project.create("table", ring(600, features=x, ids=map(str, range(600))))
+    project.tell({str(node): "ab"[int(x[node, 0] > 0)] for node in range(300)})
+    assert "trees" in project.status()["relies_on"]
+    Path("answers.csv").write_text("id,label\n500,a\n")
+    for line in "tell table answers.csv", "ask table", "status table":
+        output = python("-c", LIST_MODULES, *line.split(), check=True).stdout
+        assert not set(Path("modules.txt").read_text().split()) & HEAVY
+    assert "boosted trees" in output
 
 
 def test_a_batch_can_be_piped_back(run, shop):

@@ -48,7 +48,7 @@ class HintPrior:
         self._earned = likeliest_trust(products, len(nodes) * columns * INDEPENDENCE, self._expected)
         self.weights = self._earned.copy()
         if self._exclusive:
-            # Least squares likes hints that get most clusters right, but the wrong ones then outweigh answers.
+            # Least squares likes hints that get most clusters right, but the wrong ones outweigh answers.
             self.weights[:, 1:] *= 1 - FADING * self._overlaps * len(nodes) / (len(nodes) + self._width)
 
     def guesses(self, nodes: Array) -> list[Array]:
