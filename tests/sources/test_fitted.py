@@ -8,7 +8,7 @@ import scipy.sparse as sp
 from hypothesis import given
 from hypothesis import strategies as st
 
-from tests.graphs import from_edges, library, planted
+from tests.graphs import from_edges, library, planted, star
 from whichnode import Assessment, Graph, Learner, Project
 from whichnode.graph.cache import MOST, Cache
 from whichnode.models.bayes import blending
@@ -235,3 +235,30 @@ def test_propagation_matches_dense_steps():
         values, strength = step @ values, step @ strength
     expected = targets.mean(axis=0) + values / (strength + DOUBT * np.median(strength[strength > 0]))[:, None]
     np.testing.assert_allclose(Propagation(links).fit(nodes, targets)(np.arange(60)), expected, atol=1e-5)
+
+
+def test_sources_and_hints_each_add_what_the_other_lacks():
+    secret = RNG.random(1500) < 0.3
+    truth = np.where(secret, "secret", np.where(THRESHOLD, "high", "low"))
+    learner = told(table(), truth, 400)
+    learner.hint(dict.fromkeys(np.flatnonzero(secret).tolist(), "secret") | {0: "never answered"})
+    assert accuracy(learner, truth) > 0.97
+
+
+@pytest.mark.parametrize("task", ["classification", "regression"])
+@pytest.mark.parametrize(
+    "graph",
+    [
+        library(300)[0],
+        star(300),
+        from_edges(300, [], features=np.ones((300, 3))),
+        from_edges(300, [(0, 1)], features=X[:300, :2] * [1e30, 1e-30]),
+    ],
+    ids=["relations", "star", "equal rows", "extreme columns"],
+)
+def test_awkward_graphs_and_answers_give_finite_predictions(graph, task):
+    for values in np.arange(280) % 3, np.arange(280) < 5, np.zeros(280):
+        learner = Learner(graph, task=task)
+        learner.tell(dict(zip(graph.ids[:280], values.tolist(), strict=True)))
+        found = learner.predict()
+        assert np.isfinite(found.labels.astype(float)).all() and np.isfinite(found.probabilities).all()

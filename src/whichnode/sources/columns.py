@@ -1,5 +1,6 @@
 """The raw columns that fitted sources read: a node's own, and their means over its neighbours."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,6 +10,7 @@ from whichnode.graph import Features, Graph
 from whichnode.views.summaries import summaries
 
 WIDEST_SPARSE = 256  # a wider sparse group holds words, of which trees make little
+MOST_CELLS = 30_000_000
 COMMON_CATEGORY, COMMON_AMOUNT = 0.05, 0.9  # the share of nodes that have it
 
 
@@ -19,8 +21,9 @@ class RawColumns:
         words: The wide, sparse groups of features. `rows` has only their few well-filled columns.
     """
 
-    def __init__(self, graph: Graph, links: Sparse) -> None:
-        self._graph, self._links = graph, links
+    def __init__(self, graph: Graph, links: Sparse, hinted: Sequence[Array] = ()) -> None:
+        """`hinted` has each source's guesses for all nodes."""
+        self._graph, self._links, self._hinted = graph, links, hinted
         groups = graph.kind.features.values()
         self.words = [group for group in groups if _holds_words(group.matrix)]
         self._measured = [part for group in groups if (part := _measurements(group)).shape[1]]
@@ -31,10 +34,15 @@ class RawColumns:
         """Whether there is more to read than counts of edges, which the basis has already."""
         return bool(self._measured) or any(relation.values for relation in self._relations)
 
+    def some(self, count: int, most: int) -> Array:
+        """Which of so many answers to fit to: all, or a sample of the `most` whose rows fit the memory."""
+        width = 1 + 2 * sum(table.shape[1] for table in self._tables)
+        return sample_of(count, min(most, MOST_CELLS // width))
+
     def rows(self, nodes: Array) -> Array:
-        """The degree, the own columns and the summaries of each relation; then the neighbours' means."""
+        """The degree, the own columns, the summaries of each relation and hints; then neighbours' means."""
         links = self._links[nodes]
-        own = [dense(table[nodes]) for table in self._tables]
+        own = [dense(table[nodes]) for table in (*self._tables, *self._hinted)]
         near = [dense(row_means(links) @ table) for table in self._tables] if self._links.nnz else []
         return np.column_stack([links.sum(axis=1), *own, *near]).astype(np.float32, copy=False)
 

@@ -28,7 +28,7 @@ class Linear:
     def fit(self, nodes: Array, targets: Array) -> Guess:
         from sklearn.linear_model import Ridge
 
-        some = sample_of(len(nodes), MOST)
+        some = self._columns.some(len(nodes), MOST)
         rows = self._scaled(nodes[some])
         model = Ridge(PENALTY, tol=1e-3).fit(rows(nodes[some]), targets[some])
         return lambda nodes: np.asarray(model.predict(rows(nodes))).reshape(len(nodes), -1)

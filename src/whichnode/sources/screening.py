@@ -11,6 +11,7 @@ KEPT, PAIRS = 64, 8
 CUTS = [0.03, 0.1, 0.3, 0.5, 0.7, 0.9, 0.97]  # the quantiles at which a column is tried as a threshold
 BEYOND_CHANCE = 5.5  # standard errors; the best of a million useless pairs seldom has more
 ROWS = 5_000
+PAIRED_COLUMNS, PAIRED_TARGETS = 512, 4  # the first so many are searched, since pairs cost their square
 
 
 @dataclass(frozen=True)
@@ -28,7 +29,7 @@ class Screen:
         cuts = np.quantile(rows, CUTS, axis=0).astype(np.float32)
         gains = np.max([np.square(targets.T @ _standardised(rows > cut)).sum(axis=0) for cut in cuts], axis=0)
         medians = cuts[CUTS.index(0.5)]
-        pairs = _pairs(_standardised(rows > medians), targets)
+        pairs = _pairs(_standardised(rows > medians)[:, :PAIRED_COLUMNS], targets[:, :PAIRED_TARGETS])
         return cls(np.union1d(np.argsort(-gains, kind="stable")[:KEPT], pairs), pairs, medians)
 
     def __call__(self, rows: Array) -> Array:

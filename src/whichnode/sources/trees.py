@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import logit
 from threadpoolctl import threadpool_limits
 
-from whichnode.arrays import Array, sample_of
+from whichnode.arrays import Array
 from whichnode.bayes.stacking import SHARPNESS
 from whichnode.sources.base import Guess
 from whichnode.sources.columns import RawColumns
@@ -40,7 +40,7 @@ class Trees(ABC):
         """Fitted to amounts, or to whether each node has each class."""
 
     def fit(self, nodes: Array, targets: Array) -> Guess:
-        some = sample_of(len(nodes), MOST_CELLS // targets.shape[1])
+        some = self._columns.some(len(nodes), MOST_CELLS // targets.shape[1])
         rows, targets = self._columns.rows(nodes[some]), targets[some]
         mirrored = targets.shape[1] == 2 and not targets.sum(axis=1).any()  # two classes need one model
         targets = targets[:, :1] if mirrored else targets

@@ -26,8 +26,8 @@ class Verdict(NamedTuple):
     held_out: Array
 
 
-def fitted_sources(graph: Graph, links: Sparse) -> list[Source]:
-    columns = RawColumns(graph, links)
+def fitted_sources(graph: Graph, links: Sparse, hinted: list[Array]) -> list[Source]:
+    columns = RawColumns(graph, links, hinted)
     return [Boosting(columns), Forest(columns), Linear(columns), Propagation(links)]
 
 

@@ -15,6 +15,7 @@ from whichnode.progress import track
 from whichnode.sources.base import Source
 from whichnode.sources.blend import Blend
 from whichnode.sources.hints import Hinting
+from whichnode.sources.hints.prior import HintPrior
 from whichnode.sources.settled import settled
 from whichnode.sources.trial import Verdict, fitted_sources, tried
 from whichnode.tasks import Labels, task_named
@@ -52,7 +53,9 @@ def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
 
 
 def _blend(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
-    sources = fitted_sources(graph, default_basis(graph).links)
+    sources = fitted_sources(
+        graph, default_basis(graph).links, HintPrior(graph, hinting, kind.exclusive).mended
+    )
     if not (sources := [each for each in sources if each.suits(len(labels), max(labels.n_classes, 1))]):
         return Blend()
     fit = kind(graph, labels, hinting)

@@ -37,6 +37,11 @@ class HintPrior:
         names = [hints.name for hints in self._hinting.sources]
         return dict(zip(names, self._earned.sum(axis=1).clip(0, 1).tolist(), strict=True))
 
+    @property
+    def mended(self) -> list[Array]:
+        """Each source's mended guesses for all nodes, in its own columns. No answer has touched them."""
+        return [table[:, 1] for table in self._tables]
+
     def weigh(self, nodes: Array, targets: Array, posterior: Posterior, noises: Array) -> None:
         """Fit the weights to these answers, whose covariance the posterior holds."""
         if not self._tables:
