@@ -54,7 +54,7 @@ def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
 
 def _blend(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
     sources = fitted_sources(
-        graph, default_basis(graph).links, HintPrior(graph, hinting, kind.exclusive).mended
+        graph, default_basis(graph).links, HintPrior(graph, hinting, kind.exclusive).as_columns
     )
     if not (sources := [each for each in sources if each.suits(len(labels), max(labels.n_classes, 1))]):
         return Blend()

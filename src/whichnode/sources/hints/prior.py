@@ -38,9 +38,9 @@ class HintPrior:
         return dict(zip(names, self._earned.sum(axis=1).clip(0, 1).tolist(), strict=True))
 
     @property
-    def mended(self) -> list[Array]:
-        """Each source's mended guesses for all nodes, in its own columns. No answer has touched them."""
-        return [table[:, 1] for table in self._tables]
+    def as_columns(self) -> list[Array]:
+        """Each source's guesses for all nodes, as given and as mended. No answer has touched them."""
+        return [table[:, reading] for table in self._tables for reading in (0, 1)]
 
     def weigh(self, nodes: Array, targets: Array, posterior: Posterior, noises: Array) -> None:
         """Fit the weights to these answers, whose covariance the posterior holds."""
