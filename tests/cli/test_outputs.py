@@ -32,6 +32,16 @@ def test_a_told_sheet_and_a_commands_own_file_are_overwritten(run, told, command
     assert not list(Path().glob("*untold*"))
 
 
+def test_answers_in_a_column_of_ones_own_are_set_aside_until_they_are_told(run, shop):
+    for told in (False, True):
+        run("ask shop -n 6 -o own.csv")
+        edit("own.csv", lambda frame: frame.assign(verdict=["a", "b", None, None, None, None]))
+        assert "--label-column" in run("tell shop own.csv").err
+        if told:
+            run("tell shop own.csv --label-column verdict")
+        assert ("untold" in run("ask shop -o own.csv").err) != told
+
+
 def test_predictions_that_someone_has_corrected_are_set_aside(run, told):
     run("predict shop -o all.csv")
     edit("all.csv", lambda frame: frame.assign(label=["other", *frame.label[1:]]))

@@ -5,12 +5,14 @@ import os
 import random
 import shutil
 import sqlite3
+import warnings
+from contextlib import suppress
 
 import numpy as np
 import pytest
 
 from tests.graphs import planted
-from whichnode import InputError, Project
+from whichnode import InputError, Notice, Project
 from whichnode.graph import checksums
 from whichnode.project import StorageError
 
@@ -77,6 +79,7 @@ def test_a_flipped_bit_in_the_log_is_named_or_changes_nothing(project, truth):
     project.rename_class("a", "shop"), project.undo()
     file, history, noticed = project.folder / "project.sqlite", project.history(questions=True), 0
     whole = file.read_bytes()
+    warnings.simplefilter("always")  # or a repeated notice is dropped
     used = [at for at, byte in enumerate(whole) if byte or at % 4096 < 16]
     for at in random.Random(0).sample(used, 1500):
         file.write_bytes(whole)
@@ -106,9 +109,25 @@ def test_the_whole_answers_of_a_damaged_log_are_rescued(project, tmp_path):
     file.write_bytes(file.read_bytes().replace(b"second", b"sekond"))
     with pytest.raises(StorageError, match=r"event 10 does not match.*--rescue"):
         Project(project.folder).labels()
-    assert Project.rescue(project.folder, tmp_path / "saved.csv") == (2, 1)
+    with pytest.warns(Notice, match="1 event of 12 could not be read.*check 'n1'"):
+        assert Project.rescue(project.folder, tmp_path / "saved.csv") == 2
     rows = csv.DictReader((tmp_path / "saved.csv").read_text("utf-8-sig").splitlines())
     assert {row["id"]: row["label"] for row in rows} == {"n0": "first", "n2": "last"}
+
+
+def test_a_rescue_says_when_it_lacks_something_and_seldom_lacks_much(project, truth, tmp_path, recwarn):
+    project.tell(truth, imported=True), project.correct({"n0": "last"})
+    project.write_answers(saved := tmp_path / "saved.csv")
+    file, expected, found = project.folder / "project.sqlite", saved.read_bytes(), []
+    whole = file.read_bytes()
+    warnings.simplefilter("always")  # or a repeated notice is dropped
+    used = [at for at, byte in enumerate(whole) if byte or at % 4096 < 16]
+    for at in [whole.index(b"last"), *random.Random(0).sample(used, 200)]:
+        file.write_bytes(whole), flip(file, 8 * at + at % 8), saved.unlink(missing_ok=True), recwarn.clear()
+        with suppress(StorageError):
+            found.append(Project.rescue(project.folder, saved))
+            assert saved.read_bytes() == expected or recwarn.pop(Notice)
+    assert sum(count >= 118 for count in found) > 190
 
 
 @pytest.mark.parametrize("content", [b"", b"not a database" * 100])

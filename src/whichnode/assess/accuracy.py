@@ -20,6 +20,7 @@ SHIFT_MEAN, SHIFT_DEGREES = -0.25, 3
 CALIBRATED, UNCALIBRATED = 0.7, 2.5  # the scale of the shift, for the default model and for any other
 CREDIBLE = 3.0  # log-odds beyond these were never tested by the picks, so the prior half believes them
 SLOPE_MEAN, SLOPE_SD = 0.9, 0.3
+FEWEST_DUELS = 2
 OPINION = 40  # the audit answers that the model's own view of the classes' shares is worth
 LEAD = 0.02  # of the baseline's misses; a model that mends fewer is called no better
 _SHIFTS = np.sinh(np.linspace(-3, 3, 301))
@@ -51,13 +52,19 @@ def accuracy(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline
     commonest = int(shares.argmax())
     constant = Trials(truth == commonest, held_out[:, commonest], audit.weights)
     plain = share_right(constant, sampled[:, commonest], size, scale).estimate
-    beaten = found.estimate > plain and _wins(commonest, held_out, truth, audit.weights, sampled, scale)
-    behind = beaten or found.estimate - plain > LEAD * (1 - plain)
+    wins = _wins(commonest, held_out, truth, audit.weights, sampled, scale)
+    beaten = found.estimate > plain and bool(wins)
+    behind = beaten or wins is None or found.estimate - plain > LEAD * (1 - plain)
     return found, Baseline(snapshot.modelled[commonest], plain, beaten, behind)
 
 
-def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float) -> bool:
-    """Whether the model is credibly right more often than the rival class, where it names another."""
+def _wins(
+    rival: int, held_out: Array, truth: Array, weights: Array, sampled: Array, scale: float
+) -> bool | None:
+    """Whether the model is credibly right more often than the rival class, where it names another.
+
+    None if the audit holds too few such nodes to tell, as it does of a rare class.
+    """
 
     def against_rival(odds: Array) -> Array:
         """Capped, or the prior's doubt of a boast would make the surest model the least credible."""
@@ -69,6 +76,8 @@ def _wins(rival: int, held_out: Array, truth: Array, weights: Array, sampled: Ar
     if not len(disputed):
         return False
     decided = (guessed != rival) & ((truth == guessed) | (truth == rival))
+    if decided.sum() < FEWEST_DUELS:
+        return None
     duels = Trials(truth[decided] != rival, against_rival(held_out[decided]), weights[decided])
     means, _ = _posterior(duels, against_rival(disputed), scale)
     return bool(np.quantile(means, (1 - LEVEL) / 2) > 0.5)

@@ -45,7 +45,7 @@ class Baseline:
         label: The commonest class, or in regression the median.
         estimate: Its accuracy, or its mean absolute error.
         beaten: Whether the model is credibly better.
-        behind: Whether the model's estimate is better, credibly or not.
+        behind: Whether the model may be better: by its estimate, or because the audit cannot tell.
     """
 
     label: Any

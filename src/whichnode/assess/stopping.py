@@ -118,7 +118,12 @@ def _unfound(snapshot: Snapshot) -> Verdict | None:
     picks, recent = _picks(snapshot), len(later_picks(snapshot))
     fact = f"the model finds no {named(snapshot.unpredicted)} among the unlabelled nodes"
     found = f"Picks turned up {late.sum() or 'none'} in the last {recent}."
-    if picks < PATIENCE or late.sum() >= YIELD * recent or (counts == late).any():
+    if (
+        picks < PATIENCE
+        or late.sum() >= YIELD * recent
+        or (counts == late).any()
+        or counts.min() < FEWEST_A_CLASS
+    ):
         return GO_ON, f"so far {fact}. {found}"
     return NO_USE, f"after {picks:,} picks {fact}. {found} Unless none is left, try {_BETTER_DATA}."
 

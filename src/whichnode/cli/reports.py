@@ -73,11 +73,7 @@ def export(
     rescue: Annotated[bool, typer.Option("--rescue", help="Save what is whole in a damaged log.")] = False,
 ) -> None:
     """Write every standing answer and skip, with who gave it, when and why."""
-    if rescue:
-        written, lost = Project.rescue(folder, output)
-        note(f"Rescued {counted(written, 'row')}. The log has {counted(lost, 'damaged event')}.")
-        return
-    written = Project(folder).write_answers(output)
+    written = Project.rescue(folder, output) if rescue else Project(folder).write_answers(output)
     if output:
         note(f"Wrote {counted(written, 'row')} to {output}.")
 

@@ -12,9 +12,10 @@ from whichnode.graph.surroundings import edges_of
 from whichnode.io import sheets
 from whichnode.io.files import File, Location, is_location
 from whichnode.io.table import counted, listed
+from whichnode.notices import notify
 from whichnode.project.ledger import Ledger
 from whichnode.project.log import Log
-from whichnode.project.outputs import room_for
+from whichnode.project.outputs import remember, room_for
 from whichnode.project.state import QUESTIONS, State
 from whichnode.project.telling import Receipt, Reply, tell
 
@@ -56,6 +57,10 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
     receipt = tell(ledger, replies, who, imported=imported)
     receipt.left_open = rows.open
     receipt.warnings[:0] = rows.notices
+    if not rows and rows.open:
+        receipt.warnings.append("If the answers are in another column, name it with --label-column.")
+    elif is_location(source):
+        remember(ledger, Path(source))
     if audited := sum(imported or node not in state.drawn for node in rows.audited):
         receipt.warnings.append(
             f"{name} holds {counted(audited, 'audit answer')}. Here they are plain labels, since this "
@@ -134,11 +139,17 @@ def export_notices(state: State) -> list[str]:
     return [f"A project started from this file lacks {' and '.join(lacking)}. To keep all, copy the folder."]
 
 
-def rescue(file: Path, path: Location | None) -> tuple[int, int]:
+def rescue(file: Path, path: Location | None) -> int:
     if path is not None and Path(path).is_file():
         raise InputError(f"{path} exists, and may hold answers. Choose a new name.")
-    with closing(Log(file)) as log:
+    with closing(Log(file, damaged=True)) as log:
         events = log.rescued()
     rows = answer_rows(State(e._replace(kind="lost") if e.kind in QUESTIONS else e for e in events))
     sheets.write_sheet(ANSWER_COLUMNS, rows, path)
-    return len(rows), sum(event.kind == "lost" for event in events)
+    if lost := [event for event in events if event.kind == "lost"]:
+        nodes = list(dict.fromkeys(event.node for event in lost if event.node))
+        notify(
+            f"{counted(len(lost), 'event')} of {len(events):,} could not be read. An answer may be missing, "
+            f"or one that was corrected may be back{f': check {listed(nodes, 50)}' if nodes else ''}."
+        )
+    return len(rows)

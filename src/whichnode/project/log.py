@@ -29,6 +29,12 @@ BEGIN SELECT RAISE(ABORT, 'append-only'); END""",
     "CREATE TRIGGER never_deleted BEFORE DELETE ON events BEGIN SELECT RAISE(ABORT, 'append-only'); END",
     "CREATE TABLE size AS SELECT 0 AS events",  # shows the loss of the last rows, which no checksum can
 )
+# A rollback journal, unlike WAL, leaves one file at rest, and reads on a full or read-only disk.
+# On macOS only fullfsync reaches the disk.
+_WRITING = "PRAGMA trusted_schema = OFF; PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON"
+_RESCUING = (
+    "PRAGMA trusted_schema = OFF; PRAGMA writable_schema = ON; PRAGMA query_only = ON"  # past a bad trigger
+)
 _DISK_FAULTS = ("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_READONLY", "SQLITE_CANTOPEN", "SQLITE_PERM")
 
 
@@ -92,10 +98,11 @@ def storing(folder: Path) -> Iterator[None]:
 class Log:
     """Not safe for threads by itself: `Ledger` holds the lock."""
 
-    def __init__(self, file: Path) -> None:
-        self._folder = file.parent
+    def __init__(self, file: Path, *, damaged: bool = False) -> None:
+        self._file, self._folder = file, file.parent
         with self._checked():
             self._db = _connect(file)
+            self._db.executescript(_RESCUING if damaged else _WRITING)
 
     def start(self) -> None:
         """Make the tables of a new log."""
@@ -124,17 +131,23 @@ class Log:
             if len(sizes) != 1 or sizes[0][0] != (sizes[0][1] or 0) or sizes[0][0] < id:
                 raise _damaged(self._folder, "its last events are missing")
             size = sizes[0][0]
-            events = self._whole("id > ? AND id <= ?", id, size) if size > id else []
+            events = self._whole(id, size) if size > id else []
         if [event.id for event in events] != list(range(id + 1, size + 1)):
             lost = min(set(range(id + 1, size + 1)).difference(event.id for event in events), default=id + 1)
             raise _damaged(self._folder, f"event {lost:,} does not match its checksum")
         return events
 
     def rescued(self) -> list[Event]:
-        """All events of a damaged log, with one of the kind "lost" in place of each that is not whole."""
-        with self._checked():
-            whole = {event.id: event for event in self._whole("true")}
-        return [whole.get(id, Event("lost", "", id=id)) for id in range(1, max(whole, default=0) + 1)]
+        """All events of a damaged log. One that is not whole has the kind "lost", and its node if that shows.
+
+        Rows are read one by one, since a damaged page ends any scan that meets it.
+        """
+        try:
+            size = max(self._rows("SELECT events FROM size") + self._rows("SELECT max(id) FROM events"))[0]
+            size = min(size, self._file.stat().st_size // 20)  # no row is smaller
+        except (sqlite3.Error, TypeError, ValueError) as error:
+            raise StorageError(f"Nothing in {self._file} can be read. Restore it from a copy.") from error
+        return [self._rescued(id) for id in range(1, size + 1)]
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -193,9 +206,23 @@ class Log:
             self._db.execute(f"UPDATE events SET checksum = checksum({_COLUMNS}) WHERE id >= ?", (first,))
             self._db.execute("UPDATE size SET events = ?", (last,))
 
-    def _whole(self, condition: str, *values: int) -> list[Event]:
-        query = f"SELECT {_COLUMNS}, checksum FROM events WHERE {condition} ORDER BY id"
-        rows = self._db.execute(query, values)
+    def _rescued(self, id: int) -> Event:
+        (*values, sum), *_ = self._rows(f"SELECT * FROM events WHERE id = {id}") or [(None,) * 4]
+        if _checksum(*values) == sum and (event := Event._make(values)).id == id:
+            return event
+        node = values[2] if isinstance(values[2], str) and values[2].isprintable() else None
+        return Event("lost", "", node, id=id)
+
+    def _rows(self, query: str) -> list[Any]:
+        """None, if they cannot be read."""
+        try:
+            return self._db.execute(query).fetchall()
+        except (sqlite3.DatabaseError, UnicodeDecodeError):
+            return []
+
+    def _whole(self, after: int, last: int) -> list[Event]:
+        query = f"SELECT {_COLUMNS}, checksum FROM events WHERE id > ? AND id <= ? ORDER BY id"
+        rows = self._db.execute(query, (after, last))
         return [Event._make(row[:-1]) for row in rows if _checksum(*row[:-1]) == row[-1]]
 
     @contextmanager
@@ -212,9 +239,6 @@ def _connect(file: Path | str) -> sqlite3.Connection:
     db = sqlite3.connect(file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
     db.text_factory = lambda data: data.decode(errors="surrogateescape")  # the checksum judges bad bytes
     db.create_function("checksum", -1, _checksum)
-    # A rollback journal, unlike WAL, leaves one file at rest, and reads on a full or read-only disk.
-    # On macOS only fullfsync reaches the disk.
-    db.executescript("PRAGMA synchronous = EXTRA; PRAGMA fullfsync = ON; PRAGMA trusted_schema = OFF;")
     return db
 
 

@@ -27,24 +27,32 @@ def room_for(ledger: Ledger, location: Location | None) -> Iterator[list[str]]:
     path = Path(location).expanduser()
     if any(path.resolve().is_relative_to((ledger.folder / part).resolve()) for part in (GRAPHS, CACHE)):
         raise InputError(f"{path} is among the project's own files. Choose another place.")
-    # A file that is as whichnode wrote it need not be read, and predictions could not be told from answers.
-    memo = ledger.folder / CACHE / WRITTEN / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
     notices = []
-    if path.is_file() and path.stat().st_size and not _is_ours(path, memo) and _has_untold(ledger, path):
+    if path.is_file() and path.stat().st_size and not _is_known(ledger, path) and _has_untold(ledger, path):
         names = (path.with_name(f"{path.stem}.untold-{number}{path.suffix}") for number in count(1))
         kept = next(name for name in names if not name.exists())
         with sheets.writing(path):
             path.rename(kept)
         notices.append(f"{path} may have held answers that were never told, so it was kept as {kept}.")
     yield notices
+    remember(ledger, path)
+
+
+def remember(ledger: Ledger, path: Path) -> None:
+    """Note a file as it was written or told. Only so can predictions be told from answers."""
     with suppress(OSError):
         if path.is_file():
-            memo.parent.mkdir(parents=True, exist_ok=True)
-            memo.write_bytes(b"%d" % checksum(path))
+            _memo(ledger, path).parent.mkdir(parents=True, exist_ok=True)
+            _memo(ledger, path).write_bytes(b"%d" % checksum(path))
 
 
-def _is_ours(path: Path, memo: Path) -> bool:
+def _is_known(ledger: Ledger, path: Path) -> bool:
+    memo = _memo(ledger, path)
     return memo.is_file() and memo.read_bytes() == b"%d" % checksum(path)
+
+
+def _memo(ledger: Ledger, path: Path) -> Path:
+    return ledger.folder / CACHE / WRITTEN / hashlib.sha256(os.fsencode(path.resolve())).hexdigest()[:32]
 
 
 def _has_untold(ledger: Ledger, path: Path) -> bool:
@@ -54,7 +62,8 @@ def _has_untold(ledger: Ledger, path: Path) -> bool:
         try:
             rows = read_answers(path, classes=state.classes.names, regression=not state.task.has_classes)
             spell = Speller(state)
-            return not all(
+            # In a sheet that someone changed, an empty label may have its answer in a column of their own.
+            return bool(rows.open) or not all(
                 _was_told(state, row.node, None if row.skipped else spell(row.label)) for row in rows
             )
         except InputError:

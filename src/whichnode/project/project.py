@@ -313,8 +313,8 @@ class Project:
             notify(notice)
 
     @staticmethod
-    def rescue(folder: Location, path: Location | None = None) -> tuple[int, int]:
-        """As `write_answers`, from a damaged log. Returns the counts of rows written and events lost."""
+    def rescue(folder: Location, path: Location | None = None) -> int:
+        """As `write_answers`, from a damaged log. A notice says what could not be read."""
         return exchange.rescue(log_file(Path(folder)), path)
 
     def learner(self, *, before: int | None = None) -> Learner:
