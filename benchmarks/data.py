@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 from whichnode import Graph, read_graph
 from whichnode.graph import Ids
+from whichnode.tasks import task_named
 
 GRAPHS = [
     "cora",
@@ -46,15 +47,18 @@ def folder():
 
 
 @cache
-def load_table(name):
-    """A folder of tables/, read by its schema. Its classes are numbered from the commonest."""
+def load_table(name, tags=False):
+    """A folder of tables/, read by its schema. Its classes are numbered from the commonest, or are tags."""
     import pandas as pd
 
     tables = folder() / "tables" / name
     graph, known = read_graph(schema=tables / "graph.toml"), pd.read_csv(tables / "truth.csv", dtype=str)
-    known = known.dropna(subset="label")
-    positions, truth = graph.ids.positions(known["id"]), np.full(graph.n_nodes, -1)
-    truth[positions] = pd.Categorical(known["label"], known["label"].value_counts().index).codes
+    known = known.dropna(subset="labels" if tags else "label")
+    positions, truth = graph.ids.positions(known["id"]), np.full(graph.n_nodes, None if tags else -1)
+    if tags:
+        truth[positions] = known["labels"].map(task_named("multilabel").read)
+    else:
+        truth[positions] = pd.Categorical(known["label"], known["label"].value_counts().index).codes
     pool, test = (np.sort(positions[known["split"] == split]) for split in ("pool", "test"))
     return Data(graph.with_kind(replace(graph.kind, ids=Ids(range(graph.n_nodes)))), truth, pool, test)
 

@@ -1,6 +1,7 @@
 """Small graphs that all tests share."""
 
 from functools import cache
+from itertools import compress
 
 import numpy as np
 import scipy.sparse as sp
@@ -88,3 +89,12 @@ def rare(n=2000, members=60, distance=4, seed=0):
     truth = (rng.permutation(n) < members) * 1
     features = rng.normal(size=(n, 8)) + distance / 8**0.5 * truth[:, None]
     return from_edges(n, rng.integers(n, size=(2 * n, 2)), features=features), truth
+
+
+@cache
+def tagged(n=600, seed=0):
+    """A graph whose nodes have any of the tags a to d, each shown by a feature. Gives their lists too."""
+    rng = np.random.default_rng(seed)
+    has = rng.random((n, 4)) < [0.4, 0.3, 0.3, 0.15]
+    graph = from_edges(n, rng.integers(n, size=(n, 2)), features=3.5 * has + rng.normal(size=(n, 4)))
+    return graph, np.fromiter(([*compress("abcd", row)] for row in has), object, n)

@@ -46,7 +46,7 @@ class Learner:
         classes: The classes known beforehand. A new one may turn up in any answer.
         candidates: The ids that may be asked about; all by default.
         seed: The same graph, seed and answers give the same batch.
-        task: "regression" if the answers are quantities.
+        task: "multilabel" if an answer is a list of classes, and "regression" if it is a quantity.
     """
 
     def __init__(
@@ -144,7 +144,7 @@ class Learner:
         """The node's answer, or else its likeliest class that is not ruled out; None if there is none."""
         (position,) = self.graph.ids.positions([node]).tolist()
         prediction = self.predict([node])
-        if position in self._record.given or not self.task.has_classes:
+        if position in self._record.given or not self.task.exclusive:
             return self._record.given.get(position, plain(prediction.labels[0]))
         ranked = [prediction.classes[at] for at in np.argsort(-prediction.probabilities[0], kind="stable")]
         return next((name for name in ranked if name not in self._record.ruled_out.get(position, ())), None)
@@ -170,12 +170,12 @@ class Learner:
         ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
         hints = self.hinting.sources if self._takes_hints else []
         if not self._record.given and not hints:
-            return Prediction.without_answers(ids, self.classes)
+            return Prediction.without_answers(ids, self.classes, self.task)
         outputs, facts = self.outputs(at), self._record.facts(at, self.modelled_classes)
         origins = sources(self.graph, self.labels, at, hints, outputs)
         labels, probabilities, spread, warning = self.task.guesses(outputs, facts)
         warning = warning if self._record.given else ONLY_HINTS
-        return Prediction(ids, labels, origins, probabilities, facts.classes, spread, warning)
+        return Prediction(ids, labels, origins, probabilities, facts.classes, spread, warning, self.task)
 
     def soft_labels(self) -> SoftLabels:
         """The answers and the default model's probabilities for every node, to train another model on."""
@@ -310,15 +310,15 @@ class Learner:
         if self._is_taught:
             return lesson(self.default_fit(), self.graph.n_nodes, self.seed)
         teach: Callable[[Round], Labels] | None = getattr(self.strategy, "teach", None)
-        if teach is None or not self.task.has_classes:
+        if teach is None or not self.task.exclusive:
             return self.labels
         return teach(self._round([], cache(lambda: self._fits.to(self.labels))))
 
     def _need_classes(self) -> None:
-        if not self.task.has_classes:
+        if not self.task.exclusive:
             raise InputError(
                 f"{type(self.strategy).__name__} chooses by classes, so it cannot do {self.task.name}. "
-                "Use strategy='doctor-plus', 'doctor' or 'vopt'."
+                "Use strategy='doctor-plus', or model='bayes' with 'doctor' or 'vopt'."
             )
 
 

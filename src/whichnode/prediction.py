@@ -1,13 +1,16 @@
 """A label for every node, with where it came from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.errors import InputError
+from whichnode.tasks import Task
+from whichnode.tasks.classification import Classification
+from whichnode.tasks.multilabel import as_cell
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -16,7 +19,7 @@ class Prediction:
 
     Attributes:
         labels: The answer where there is one, else the best guess; None before the first answer.
-            In regression, the answer or the predicted median.
+            In regression, the answer or the predicted median. With tags, those above an even chance.
         sources: "human", "model", "hint" where the guess rests on hints alone, or "none" where on nothing.
         probabilities: One row a node and one column for each of `classes`.
         spread: In regression, how far off a label may be: ± 1.645 of it holds about nine values in ten.
@@ -30,17 +33,20 @@ class Prediction:
     classes: list[Any]
     spread: Array | None = None
     warning: str | None = None
+    task: Task = field(default_factory=Classification)
 
     @classmethod
-    def without_answers(cls, ids: Sequence[Any], classes: list[Any]) -> "Prediction":
+    def without_answers(cls, ids: Sequence[Any], classes: list[Any], task: Task) -> "Prediction":
         uniform = np.full((len(ids), len(classes)), 1 / max(len(classes), 1), np.float32)
         sources = np.full(len(ids), "none", "U5")
-        return cls(ids, np.full(len(ids), None), sources, uniform, classes, warning="No answers yet.")
+        return cls(
+            ids, np.full(len(ids), None), sources, uniform, classes, warning="No answers yet.", task=task
+        )
 
     @property
     def confidence(self) -> Array:
         """The probability of each node's label."""
-        return np.asarray(self.probabilities.max(axis=1, initial=0))
+        return self.task.confidence(self.probabilities)
 
     def columns(self, probabilities: bool = False) -> dict[str, Any]:
         """id, label, confidence (spread in regression) and source; and p(class) for each class, if asked."""
@@ -74,7 +80,7 @@ class Prediction:
         for name, column in columns.items():
             for node, value in zip(ids, column.tolist(), strict=True):
                 if value is not None:  # GraphML and GEXF cannot hold None
-                    graph.nodes[nodes[node]][prefix + name] = value
+                    graph.nodes[nodes[node]][prefix + name] = as_cell(value)
         return graph
 
     def to_pyg(self, data: Any, prefix: str = "predicted_", label: str | None = None) -> Any:
@@ -82,7 +88,8 @@ class Prediction:
 
         The mask is false for the nodes that a person labelled. `predicted_y` holds the classes if they are
         whole numbers, else their positions in `predicted_classes`, and −1 for no label. In regression it
-        holds the values, and `predicted_spread` takes the probabilities' place.
+        holds the values, and `predicted_spread` takes the probabilities' place. With tags it has a 0 or 1 for
+        each of `predicted_classes`.
 
         In a `HeteroData` they go to the node type `label`, which is needed only if several could be meant.
         """
@@ -93,16 +100,22 @@ class Prediction:
         store = predicted_store(data, len(self.ids), label)
         tensors = {"mask": self.sources != "human"}
         if self.spread is None:
-            numbered = all(isinstance(name, int) for name in self.classes)
-            number = {name: int(name) if numbered else at for at, name in enumerate(self.classes)}
-            tensors["y"] = np.array([number.get(name, -1) for name in self.labels], np.int64)
-            tensors["probabilities"] = self.probabilities
+            tensors |= {"y": self._targets(), "probabilities": self.probabilities}
             store[prefix + "classes"] = list(self.classes)
         else:
             tensors |= {"y": self.labels.astype(np.float32), "spread": self.spread.astype(np.float32)}
         for name, values in tensors.items():
             store[prefix + name] = torch.tensor(values)
         return data
+
+    def _targets(self) -> Array:
+        if not self.task.exclusive:
+            return np.array(
+                [[name in (tags or ()) for name in self.classes] for tags in self.labels], np.float32
+            )
+        numbered = all(isinstance(name, int) for name in self.classes)
+        number = {name: int(name) if numbered else at for at, name in enumerate(self.classes)}
+        return np.array([number.get(label, -1) for label in self.labels], np.int64)
 
     def __repr__(self) -> str:
         return f"Prediction({len(self.ids):,} nodes, {len(self.classes)} classes)"

@@ -36,6 +36,7 @@ class Record:
         self.graph, self.task = graph, task
         # The distinct values of a partly filled column include its gap.
         self._declared = list(filter(is_class, map(plain, () if classes is None else classes)))
+        self._offered = frozenset(self._declared)  # the classes that an answer can be taken to speak of
         self.given: dict[int, Any] = {}
         self.asked: dict[int, Any] = {}
         self._imported = np.empty(0, np.int64)  # the positions whose answers came in bulk
@@ -57,13 +58,15 @@ class Record:
         self.asked |= asked
         if len(unasked := [at for at in by_position if at not in self.given and at not in self.asked]) > BULK:
             self._imported = np.append(self._imported, unasked)
-        self.given |= by_position
+        fresh = {at: label for at, label in by_position.items() if self.given.get(at) != label}
+        self._offered = self._offered.union(classes_in(self.task, fresh.values()))
+        self.given |= {at: self.task.among(label, self._offered) for at, label in fresh.items()}
         self.skipped -= by_position.keys()
         self._changed()
         return True
 
     def rule_out(self, denials: Mapping[Any, Any]) -> None:
-        if not self.task.has_classes:
+        if not self.task.exclusive:
             raise InputError(f"Only a class can be ruled out, and this learner does {self.task.name}.")
         for position, label in self._by_position(denials).items():
             self.ruled_out.setdefault(position, set()).add(label)

@@ -101,6 +101,11 @@ class Assessment:
         return self._figure("error")
 
     @property
+    def f1(self) -> Estimate | None:
+        """With tags, F1 over all tags of the unlabelled nodes, with its 90% interval."""
+        return self._figure("f1")
+
+    @property
     def baseline(self) -> Baseline | None:
         """The same figure for giving all those nodes one label."""
         return self._figures[1]

@@ -32,6 +32,13 @@ class Estimate:
     high: float
     audited: int
 
+    @classmethod
+    def of(cls, draws: Array, audited: int) -> "Estimate":
+        """From draws of a posterior."""
+        levels = 0.5, (1 - LEVEL) / 2, (1 + LEVEL) / 2
+        middle, low, high = np.quantile(draws, levels, method="inverted_cdf").tolist()
+        return cls(middle, low, high, audited)
+
     @property
     def interval(self) -> dict[str, float]:
         return {"estimate": self.estimate, "low": self.low, "high": self.high}

@@ -1,14 +1,14 @@
 """For each class: how many members are left among the unlabelled nodes, and how well they are predicted."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess.audit import FEWEST, LEVEL, AuditSample, Estimate
+from whichnode.assess.audit import FEWEST, AuditSample, Estimate
 from whichnode.assess.ranks import Evidence, members_by_depth
 from whichnode.assess.snapshot import Snapshot
 from whichnode.errors import InputError
@@ -86,8 +86,9 @@ class Census:
         left, precision, recall = members[:, -1], None, None
         if evidence.predicted:
             right = members[:, np.searchsorted(depths, evidence.predicted)]
-            refuted = not evidence.members[evidence.ranks < evidence.predicted].all()
-            precision = self._estimate(right / evidence.predicted, up_to_all=not refuted)
+            precision = self._estimate(right / evidence.predicted)
+            if evidence.members[evidence.ranks < evidence.predicted].all():
+                precision = replace(precision, high=1.0)  # an audit without a miss cannot rule that out
             recall = self._estimate(right[left > 0] / left[left > 0]) if left.any() else None
         shares = {"the share found": self._estimate(found / (found + left))}
         vague = [
@@ -146,8 +147,5 @@ class Census:
         predicted = snapshot.task.chosen(snapshot.all_odds(learner, nodes))[:, : len(snapshot.classes)]
         return _Ranked(snapshot.by_class(learner, scores), predicted)
 
-    def _estimate(self, draws: Array, up_to_all: bool = False) -> Estimate:
-        """An audit without a miss cannot rule out that there is none."""
-        levels = (1 - LEVEL) / 2, 0.5, (1 + LEVEL) / 2
-        low, middle, high = np.quantile(draws, levels, method="inverted_cdf").tolist()
-        return Estimate(middle, low, 1.0 if up_to_all else high, self.audited)
+    def _estimate(self, draws: Array) -> Estimate:
+        return Estimate.of(draws, self.audited)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from whichnode.arrays import Array
-from whichnode.assess import accuracy, classes, quantities
+from whichnode.assess import accuracy, classes, quantities, tags
 from whichnode.assess.audit import AuditSample, Baseline, Estimate
 from whichnode.assess.progress import Progress
 from whichnode.assess.snapshot import Snapshot
@@ -24,5 +24,6 @@ class Judge(NamedTuple):
 
 JUDGES = {
     "classification": Judge(accuracy.accuracy, classes.progress, classes.slips),
+    "multilabel": Judge(tags.f1, tags.progress, tags.slips),
     "regression": Judge(quantities.error, quantities.progress, quantities.slips),
 }

@@ -36,5 +36,5 @@ def suspects(
     return [
         Suspect(*snapshot.answer(each), snapshot.label(suggested[each]), float(chance[each]))
         for each in np.argsort(-chance, kind="stable").tolist()
-        if chance[each] > SLIPS and suggested[each] != labels.values[each]
+        if chance[each] > SLIPS and np.any(suggested[each] != labels.values[each])
     ]

@@ -4,12 +4,14 @@ import numpy as np
 from scipy.linalg import solve_triangular
 
 from whichnode.arrays import Array, softmax, squared_norms
+from whichnode.bayes.logistic import sigmoid
 from whichnode.bayes.posterior import Posterior
 from whichnode.threads import one_blas_thread
 
 PRIOR_SD = 0.5
 SOFTENING = 0.4
 BALANCE = 0.25
+NEWTON_STEPS = 6
 
 
 def balanced(scores: Array, counts: Array) -> Array:
@@ -44,3 +46,14 @@ def fitted_sharpness(scores: Array, answers: Array) -> float:
     odds = np.array([probabilities(scores, each)[np.arange(len(answers)), answers] for each in grid])
     belief = softmax(np.log(odds + 1e-4).sum(axis=1) - (offsets / PRIOR_SD) ** 2 / 2)
     return float(np.exp(belief @ np.log(grid)))
+
+
+def fitted_terms(terms: Array, offsets: Array, answers: Array, mean: Array, deviation: Array) -> Array:
+    """The likeliest w for answers of 0 or 1 with log-odds offsets + terms · w, under a normal prior."""
+    weights, precision = mean, deviation**-2.0
+    for _ in range(NEWTON_STEPS):
+        chances = sigmoid(offsets + terms @ weights)
+        slope = terms.T @ (answers - chances) - precision * (weights - mean)
+        curvature = terms.T @ (terms * (chances * (1 - chances))[:, None]) + np.diag(precision)
+        weights = weights + np.linalg.solve(curvature, slope).clip(-deviation, deviation)
+    return weights

@@ -56,6 +56,33 @@ class Posterior:
         """Y − Φ · mean(Y), which is N (ΦΦᵀ + N)⁻¹ Y."""
         return self.unexplained(targets, self.mean(targets))
 
+    def completed(self, targets: Array, unknown: Array) -> Array:
+        """The targets with each unknown entry at its posterior mean, given the known ones of its column.
+
+        There its residual is zero, if all labels have the same noise.
+        Conjugate gradients find that for all columns at once.
+        """
+        if not len(columns := np.flatnonzero(unknown.any(axis=0))):
+            return targets
+        from scipy.sparse.linalg import LinearOperator, cg
+
+        rows, gaps = self._rows, unknown[:, columns]
+        weights = self.times(rows) * (self._precision_root**2).astype(rows.dtype)
+
+        def residuals(whole: Array) -> Array:
+            return np.asarray((whole - weights @ (rows.T @ whole))[gaps])
+
+        def placed(values: Array) -> Array:
+            whole = np.zeros(gaps.shape, rows.dtype)
+            whole[gaps] = values
+            return whole
+
+        known, size = np.where(gaps, 0, targets[:, columns]).astype(rows.dtype), int(gaps.sum())
+        operator = LinearOperator((size, size), lambda values: residuals(placed(values)), dtype=rows.dtype)
+        completed = targets.astype(float)
+        completed[:, columns] = known + placed(cg(operator, -residuals(known), rtol=1e-3, maxiter=50)[0])
+        return completed
+
     def unexplained(self, targets: Array, coefficients: Array) -> Array:
         """Y − Φ · coefficients."""
         residuals = targets.astype(float)

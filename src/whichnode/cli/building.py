@@ -7,6 +7,7 @@ import typer
 from whichnode.cli.common import Folder, Who, note, report, warn
 from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
 from whichnode.io.files import File
+from whichnode.io.labels import labelling
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.schemas import SCHEMA
@@ -26,7 +27,7 @@ def init(
         str, typer.Option(metavar="A,B", help="The classes you expect; more may turn up.")
     ] = "",
     task: Annotated[
-        str, typer.Option(metavar="NAME", help="classification or regression.")
+        str, typer.Option(metavar="NAME", help="classification, multilabel or regression.")
     ] = "classification",
     strategy: Annotated[str, typer.Option(metavar="NAME", help="What chooses the nodes.")] = "doctor-plus",
     model: Annotated[
@@ -45,10 +46,10 @@ def init(
     method: dict[str, Any] = {"strategy": strategy, "model": model, "task": task, "seed": seed}
     Project.check(folder, **method)
     reading = given(reading)
-    labelling: dict[str, Any] = {"classes": split(classes), "regression": not task_named(task).has_classes}
+    labels_as = labelling(task_named(task), split(classes))
     sheet = File(labels) if labels else None  # read once, since it may be a pipe
-    known = known_labels(sheet, unlabelled=reading.get("unlabelled", ()), **labelling) if sheet else None
-    data = read_dataset(edges, nodes, features=features, known=known, **labelling, **reading)
+    known = known_labels(sheet, unlabelled=reading.get("unlabelled", ()), **labels_as) if sheet else None
+    data = read_dataset(edges, nodes, features=features, known=known, **labels_as, **reading)
     note(*data.summary.lines())
     held = data.asked_labels
     if data.labels and not held:

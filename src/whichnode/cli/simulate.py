@@ -28,7 +28,8 @@ def simulate(
     nodes: Nodes = None,
     features: Features = None,
     task: Annotated[
-        Literal["classification", "regression"] | None, typer.Option(help="Regression if labels are amounts.")
+        Literal["classification", "multilabel", "regression"] | None,
+        typer.Option(help="Multilabel if labels are tags, and regression if amounts."),
     ] = None,
     strategies: Annotated[
         list[str] | None,

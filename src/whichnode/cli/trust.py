@@ -9,6 +9,7 @@ from whichnode.cli.common import NEXT_LINE, Folder, Output, note
 from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.exchange import sheet_rows
+from whichnode.tasks import task_named
 
 
 def suspects(
@@ -63,13 +64,13 @@ def explain(
 
 def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     """The lines of `whichnode status` on how far to trust the predictions."""
-    regression, notes = facts["task"] == "regression", list(facts["notes"])
+    measure, notes = task_named(facts["task"]).measure, list(facts["notes"])
     if facts["baseline"]:
-        notes = (_error_lines(facts) if regression else _accuracy_lines(facts)) + notes
+        notes = (_error_lines(facts) if measure == "error" else _share_lines(facts, measure)) + notes
     elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
         notes[0] += " `whichnode audit` draws one."
     return {
-        "Error" if regression else "Accuracy": NEXT_LINE.join(notes),
+        measure.capitalize(): NEXT_LINE.join(notes),
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
         and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",
@@ -77,9 +78,9 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _accuracy_lines(facts: dict[str, Any]) -> list[str]:
-    found, baseline = facts["accuracy"], facts["baseline"]
-    figures = found["estimate"], found["low"], baseline["accuracy"]
+def _share_lines(facts: dict[str, Any], measure: str) -> list[str]:
+    found, baseline = facts[measure], facts["baseline"]
+    figures = found["estimate"], found["low"], baseline[measure]
     estimate, low, plain = (min(figure, 0.99) for figure in figures)  # never rounded up to certainty
     return [
         f"{estimate:.0%} on {_nodes(facts)} ({low:.0%} to {found['high']:.0%}, {_interval(facts)})",

@@ -16,6 +16,7 @@ from whichnode.io.sheets import unguard
 from whichnode.io.sheets.changed_ids import IdCheck
 from whichnode.io.sheets.folded import unfolded_file, unfolded_rows
 from whichnode.io.table import Line, Table, cell_text, counted, listed
+from whichnode.io.tags import with_tag_columns
 
 SKIPS = ("?", "skip")
 _GUESSED = ("model", "none")  # sources of a prediction
@@ -52,6 +53,7 @@ def read_answers(
     asked: Iterable[str] = (),
     classes: Iterable[str] = (),
     regression: bool = False,
+    tags: bool = False,
     unlabelled: Collection[str] | None = None,
     own_columns: Iterable[str] = (),
     id_column: str | None = None,
@@ -66,17 +68,21 @@ def read_answers(
         ids: The graph's ids. An id that is not among them is refused, with its likely original.
         asked: The ids of the open questions, which expose a changed id that happens to be another node's.
         classes: The known classes, whose spelling a label takes if it differs only in case or spacing.
-        regression: Whether labels are numbers.
+        regression: Whether labels are numbers, and `tags` whether each is any number of classes.
         unlabelled: For labels that were held beforehand, as in `LabelReader`.
         own_columns: The names of the nodes' columns, which a sheet may hold beside the answers.
     """
     classes = list(classes)
     spell = Spellings(classes)
-    table = _table(File(source, encoding) if is_location(source) else source, sheet, spell, label_column)
+    table = _table(
+        File(source, encoding) if is_location(source) else source, sheet, spell, label_column, tags
+    )
     if table.header == "doubtful" and ids is not None and table.names[0] in ids:
         table = table.headerless()
     if not table.names:
         return FilledSheet()
+    if tags and not label_column:
+        table = with_tag_columns(table, _label_column(table), spell, [*own_columns, id_column or ""])
     id_at, label_at = _columns(table, id_column, label_column, ids or ())
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
@@ -84,7 +90,7 @@ def read_answers(
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
     _refuse_predictions(table, given, own_columns)
     from_project = {"who", "reason"} <= {*table.names}  # an export, in which each label is an answer
-    labels = LabelReader(classes, regression, None if from_project else unlabelled)(table, given)
+    labels = LabelReader(classes, regression, None if from_project else unlabelled, tags)(table, given)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
     answers: dict[tuple[str, str], Entry] = {}
     for row in (row for row in range(len(table)) if row in labels or skipped[row]):
@@ -124,11 +130,11 @@ def _refuse_predictions(table: Table, answered: Collection[int], own_columns: It
         )
 
 
-def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None) -> Table:
+def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None, tags: bool) -> Table:
     if isinstance(source, File) and format_of(source) == "json":
         values = (value if isinstance(value, list) else [value] for _, value in source.json_values())
         if is_export(records := list(chain.from_iterable(values))):
-            return _annotated(Export(source.name, records, classes, label_column))
+            return _annotated(Export(source.name, records, classes, label_column), tags)
     elif (
         isinstance(source, File)
         and format_of(source) == "table"
@@ -140,12 +146,12 @@ def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str
         return unfolded_rows(table)
     rows = zip(*map(table.texts, range(len(table.names))), strict=True)
     records = [dict(zip(table.names, row, strict=True)) for row in rows]
-    return _annotated(Export(table.name, records, classes, label_column))
+    return _annotated(Export(table.name, records, classes, label_column), tags)
 
 
-def _annotated(export: Export) -> Table:
-    notes = export.annotations
-    rows = [(note.node, export.answer(note), note.skipped, note.who) for note in notes]
+def _annotated(export: Export, tags: bool) -> Table:
+    notes, answer = export.annotations, export.tags if tags else export.answer
+    rows = [(note.node, answer(note), note.skipped, note.who) for note in notes]
     columns = [[cell_text(row[at]) for row in rows] for at in range(4)]
     names = ["node_id", export.named or "label", "skipped", "who"]
     lines = [Line(export.name, "record", note.record + 1) for note in notes]
@@ -175,7 +181,7 @@ def _columns(
 
 def _label_column(table: Table) -> int | None:
     """Of several columns named alike, as a merge of two tables gives, the one that is filled in."""
-    if (first := first_named(table.names, ANSWER)) is None or any(table.texts(first)):
+    if (first := first_named(table.names, (*ANSWER, "tags"))) is None or any(table.texts(first)):
         return first
     key = name_key(table.names[first])
     alike = [at for at, name in enumerate(table.names) if name_key(name) == key]

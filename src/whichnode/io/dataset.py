@@ -50,6 +50,7 @@ def read_dataset(
     known: Mapping[Any, Any] | None = None,
     classes: Sequence[str] = (),
     regression: bool = False,
+    tags: bool = False,
     earlier: Earlier | None = None,
     **options: Any,
 ) -> Dataset:
@@ -63,7 +64,7 @@ def read_dataset(
         database: The address of a database, whose foreign keys give the schema unless one is given.
         known: {id: label} from elsewhere. It only serves to find the columns that give labels away.
         classes: Declared classes, which stay apart in the label column even if they differ only in case.
-        regression: Whether the labels are quantities.
+        regression: Whether the labels are quantities, and `tags` whether each is any number of classes.
         earlier: In an update, the graph whose parts stay where no file is given.
         options: See `whichnode.io.schema.options.Options`.
     """
@@ -75,7 +76,7 @@ def read_dataset(
     plan.database = database or plan.database
     with _no_collecting(), Sources(flags.encoding or plan.encoding, plan.database) as sources:
         assembly = Assembly(plan, sources, _draft(plan, (edges, nodes, features), flags, sources, earlier))
-        graph = assembly.graph(LabelReader(classes, regression, plan.unlabelled), known)
+        graph = assembly.graph(LabelReader(classes, regression, plan.unlabelled, tags), known)
     plan = anchored(plan.with_paths(lambda name: UNSAVED if name in sources.held else name))
     featurisers = {name: kind.featuriser for name, kind in assembly.kinds.items() if kind.featuriser}
     graph.recipe = Recipe(

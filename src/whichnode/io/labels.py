@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +11,8 @@ from whichnode.errors import InputError
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import exact_numbers, is_gap
 from whichnode.io.table import Table, listed
+from whichnode.io.tags import tags_in
+from whichnode.tasks import Tags, Task
 
 UNKNOWN = ("unknown", "unlabelled", "unlabeled", "tbd")
 
@@ -68,11 +70,23 @@ class Spellings:
             "Classes that differ only in case stay apart if they are declared."
         ]
 
-    def __contains__(self, label: str) -> bool:
-        return label_key(label) in self._by_key
+    def __contains__(self, label: object) -> bool:
+        return label_key(str(label)) in self._by_key
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for names in self._by_key.values() for name in names)
 
     def __len__(self) -> int:
         return len(self._by_key)
+
+
+def labelling(task: Task, classes: Sequence[str]) -> dict[str, Any]:
+    """What the readers and writers of labels need to be told of a project."""
+    return {
+        "classes": classes,
+        "regression": not task.has_classes,
+        "tags": task.has_classes and not task.exclusive,
+    }
 
 
 @dataclass(frozen=True)
@@ -88,6 +102,7 @@ class LabelReader:
     classes: Collection[str] = ()
     regression: bool = False
     unlabelled: Collection[str] | None = None
+    tags: bool = False
 
     def __call__(self, table: Table, cells: Mapping[int, str]) -> dict[int, Any]:
         """{row: label} for the cells, which are not empty, that hold one."""
@@ -99,7 +114,8 @@ class LabelReader:
                 "--classes."
             )
         rows = {text: first_rows[text] for text in counts if text not in blanks}
-        labels = _quantities(table, rows) if self.regression else self._classes(table, rows, counts)
+        named = self._tags if self.tags else self._classes
+        labels = _quantities(table, rows) if self.regression else named(table, rows, counts)
         return {row: labels[text] for row, text in cells.items() if text in labels}
 
     def _blanks(self, table: Table, texts: Collection[str]) -> list[str]:
@@ -120,6 +136,13 @@ class LabelReader:
                     f"pass --classes=-1,{','.join(sorted(others))}, and for no label pass --unlabelled=-1."
                 )
         return [text for text, key in keys.items() if key in marks]
+
+    def _tags(self, table: Table, rows: Mapping[str, int], counts: Mapping[str, int]) -> dict[str, Any]:
+        parts, each = tags_in(table, rows, Spellings(self.classes)), Counter[str]()
+        for text, tags in parts.items():
+            each.update(dict.fromkeys(tags, counts[text]))
+        spelt = self._classes(table, {tag: rows[text] for text in rows for tag in parts[text]}, each)
+        return {text: Tags(spelt[tag] for tag in tags) for text, tags in parts.items()}
 
     def _classes(self, table: Table, rows: Mapping[str, int], counts: Mapping[str, int]) -> dict[str, str]:
         spell = Spellings(self.classes)

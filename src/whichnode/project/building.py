@@ -12,6 +12,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.surroundings import edges_of
 from whichnode.io.files import File, is_location
+from whichnode.io.labels import labelling
 from whichnode.learner import Learner
 from whichnode.project import folder as files
 from whichnode.project.exchange import tell_file
@@ -41,18 +42,18 @@ def create(
 ) -> Receipt:
     from whichnode.io.answers import known_labels
 
-    classes, has_classes = list(classes), task_named(settings["task"]).has_classes
+    classes, task = list(classes), task_named(settings["task"])
     # It may be a pipe, so it is read once.
     sheet = File(labels_file) if is_location(labels_file) else labels_file
     held = {"unlabelled": schema.unlabelled if (schema := schema_of(graph)) else ()}
 
     def known() -> Mapping[Any, Any]:
-        given = {reply.node: reply.label for reply in replies_of(labels)}
+        given = {reply.node: task.read(reply.label) for reply in replies_of(labels)}
         if sheet is None:
             return given
-        return given | known_labels(sheet, classes=classes, regression=not has_classes, **held)
+        return given | known_labels(sheet, **labelling(task, classes), **held)
 
-    graph = screened(graph, known, has_classes) if len(labels) or sheet is not None else graph
+    graph = screened(graph, known, task.has_classes) if len(labels) or sheet is not None else graph
     settings = settings | {"reading": reading_of(graph, folder, settings["reading"])}
     with files.drafting(folder) as draft, closing(log := Log(draft)):
         log.start()

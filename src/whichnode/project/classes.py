@@ -1,5 +1,6 @@
 """A project's classes. Each keeps one identity and one key, whatever it is called."""
 
+from bisect import bisect_right
 from collections import Counter
 from functools import lru_cache
 from typing import NamedTuple
@@ -28,6 +29,8 @@ class Classes:
 
     def __init__(self) -> None:
         self._names: list[str] = []  # by identity
+        self._births: list[int] = []  # the change that first named each
+        self._offers: dict[int, frozenset[str]] = {}
         self._holders: dict[str, list[tuple[int, int | None]]] = {}  # name: (since which event, identity)
         self._merged: dict[int, int] = {}
         self._uses: Counter[int] = Counter()
@@ -71,6 +74,12 @@ class Classes:
         """The class that last had exactly this name, as of an event."""
         return next((held for since, held in reversed(self._holders.get(name, [])) if since <= at), None)
 
+    def offered(self, change: int) -> frozenset[str]:
+        """Today's names of the classes that had been named by the end of a change."""
+        if (count := bisect_right(self._births, change)) not in self._offers:
+            self._offers[count] = frozenset(map(self.name, range(count)))
+        return self._offers[count]
+
     def named(self, label: str) -> str | None:
         """The existing class of this name, or the only one that differs in case or spacing."""
         if label in self.existing:
@@ -99,6 +108,7 @@ class Classes:
         if identity is None or (event.kind == "add" and self.name(identity) != name):
             identity = len(self._names)
             self._names.append(name)
+            self._births.append(event.change)
             self._rename(identity, name, event.id)
         return identity
 
@@ -114,7 +124,7 @@ class Classes:
         if event.kind == "add":
             self._declared[source] += 1 if stands else -1
             return
-        self.changed_at[source] = at
+        self.changed_at[source], self._offers = at, {}
         if event.kind == "rename":
             if not stands:  # a name that was taken back is free for a new class
                 self._holders[event.details["to"]].append((at, None))

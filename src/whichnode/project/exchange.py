@@ -11,6 +11,7 @@ from whichnode.graph import Graph
 from whichnode.graph.surroundings import edges_of
 from whichnode.io import sheets
 from whichnode.io.files import File, Location, is_location
+from whichnode.io.labels import labelling
 from whichnode.io.table import counted, listed
 from whichnode.notices import notify
 from whichnode.project.ledger import Ledger
@@ -18,6 +19,8 @@ from whichnode.project.log import Log
 from whichnode.project.outputs import remember, room_for
 from whichnode.project.state import QUESTIONS, State
 from whichnode.project.telling import Receipt, Reply, tell
+from whichnode.tasks.base import classes_in
+from whichnode.tasks.multilabel import as_cell
 
 ANSWER_COLUMNS = ("id", "label", "skipped", "who", "when", "reason", "predicted", "confidence")
 
@@ -43,11 +46,7 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
 
     with ledger.reading() as state:
         ids, asked = _Answerable(state, ledger.graph(state)), [*state.reserved, *state.auditing]
-        known: dict[str, Any] = {
-            "asked": asked,
-            "classes": state.classes.names,
-            "regression": not state.task.has_classes,
-        }
+        known = {"asked": asked, **labelling(state.task, state.classes.names)}
         reading = reading | known | {"own_columns": ledger.graph(state).columns}
     rows = read_answers(source, ids, **reading)
     with ledger.reading() as state:  # in the order asked, so that sorting a sheet changes nothing
@@ -97,11 +96,13 @@ def _write_tasks(ledger: Ledger, nodes: list[str], path: Location) -> list[str]:
         asks = [state.asked[node] for node in nodes if node in state.asked and node not in blind]
         guesses = {ask.node: (state.guess(ask), ask.confidence or 0.0) for ask in asks}
     # A guess among fewer than two classes says nothing, and one that is no choice would be refused.
-    suggestions = {node: guess for node, guess in guesses.items() if guess[0] in classes and len(classes) > 1}
+    suggestions = {
+        node: (label, confidence)
+        for node, (label, confidence) in guesses.items()
+        if label and len(classes) > 1 and {*state.task.classes_of(label)} <= {*classes}
+    }
     tasks = labelstudio.tasks(graph, nodes, answers=None if blind else known, suggestions=suggestions)
-    beside = labelstudio.write_tasks(
-        path, tasks, labelstudio.configuration(classes, regression=not state.task.has_classes)
-    )
+    beside = labelstudio.write_tasks(path, tasks, labelstudio.configuration(**labelling(state.task, classes)))
     return [f"These are Label Studio tasks. Their labelling configuration is in {beside}."]
 
 
@@ -116,12 +117,12 @@ def answer_rows(state: State) -> list[tuple[Any, ...]]:
     return [
         (
             e.node,
-            state.label(e),
+            as_cell(state.label(e)),
             "yes" * (e.kind == "skip"),
             e.who,
             e.at,
             e.reason,
-            state.guess(e),
+            as_cell(state.guess(e)),
             e.confidence,
         )
         for e in standing
@@ -130,8 +131,10 @@ def answer_rows(state: State) -> list[tuple[Any, ...]]:
 
 def export_notices(state: State) -> list[str]:
     """What a project that starts from the exported answers would lack."""
-    used = set(state.labels.values())
+    used = set(classes_in(state.task, filter(None, state.labels.values())))
     lacking = ["the audit"] * bool(state.audits)
+    if any(state.is_outdated(vote) for votes in state.votes.values() for vote in votes.values()):
+        lacking.append("which answers are older than a tag")
     if unused := [name for name in state.classes.names if name not in used]:
         lacking.append(f"the classes that have no answer ({listed(unused)})")
     if not lacking:

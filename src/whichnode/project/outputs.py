@@ -11,6 +11,7 @@ from whichnode.errors import InputError
 from whichnode.graph.checksums import checksum
 from whichnode.io import sheets
 from whichnode.io.files import Location
+from whichnode.io.labels import labelling
 from whichnode.project.folder import CACHE, GRAPHS, WRITTEN
 from whichnode.project.ledger import Ledger
 from whichnode.project.spelling import Speller
@@ -60,7 +61,7 @@ def _has_untold(ledger: Ledger, path: Path) -> bool:
 
     with ledger.reading() as state:
         try:
-            rows = read_answers(path, classes=state.classes.names, regression=not state.task.has_classes)
+            rows = read_answers(path, **labelling(state.task, state.classes.names))
             spell = Speller(state)
             # In a sheet that someone changed, an empty label may have its answer in a column of their own.
             return bool(rows.open) or not all(

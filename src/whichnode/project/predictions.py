@@ -3,6 +3,7 @@
 import re
 import sys
 from codecs import BOM_UTF8
+from functools import cache
 from pathlib import Path
 from typing import IO, Any
 
@@ -12,6 +13,7 @@ from whichnode.arrays import row_blocks
 from whichnode.io import sheets
 from whichnode.io.files import Location
 from whichnode.prediction import Prediction
+from whichnode.tasks import Tags
 
 _ODD_START = re.compile(r"\n[^\w\n]")
 
@@ -21,6 +23,8 @@ def write_predictions(prediction: Prediction, path: Location | None, probabiliti
     for name, column in columns.items():
         if name == "confidence" or name.startswith("p("):
             columns[name] = column.astype(float).round(4)
+    if len(labels := prediction.labels) and isinstance(labels[0], Tags):
+        columns["label"] = np.fromiter(map(cache(str), labels), object, len(labels))
     texts = [list(columns), columns["id"], prediction.classes]
     is_csv = hasattr(sys.stdout, "buffer") if path is None else Path(path).suffix.lower() == ".csv"
     if not (is_csv and all(map(_is_plain, texts))):

@@ -41,6 +41,7 @@ from whichnode.project.predictions import write_predictions
 from whichnode.project.search import search
 from whichnode.project.state import QUESTIONS, Answer, Audit, State
 from whichnode.project.telling import Receipt, Reply
+from whichnode.tasks.multilabel import as_cell
 
 
 class Project:
@@ -308,7 +309,7 @@ class Project:
     ) -> None:
         """Write any rows. As with every output, a sheet with untold answers is first moved aside."""
         with room_for(self._ledger, path) as notices:
-            write_sheet(header, rows, path)
+            write_sheet(header, ([*map(as_cell, row)] for row in rows), path)
         for notice in notices:
             notify(notice)
 

@@ -10,7 +10,7 @@ from whichnode.project.actions import Action, Stale
 from whichnode.project.classes import key
 from whichnode.project.ledger import Ledger, checked_name
 from whichnode.project.log import Event
-from whichnode.project.spelling import ClassId, check_room, lookalike_warnings
+from whichnode.project.spelling import ClassId, check_room, check_writable, lookalike_warnings
 from whichnode.project.state import State
 from whichnode.project.telling import Receipt
 
@@ -43,6 +43,8 @@ def add_classes(ledger: Ledger, names: Iterable[str], who: str, reason: str | No
         wanted = [name if name in classes.existing else in_use.pop(key(name), name) for name in wanted]
         fresh = [name for name in wanted if name not in classes.existing]
         check_room(state, fresh)
+        for name in fresh:
+            check_writable(state, name)
         events += [
             Event("add", who, label=name, reason=reason) for name in wanted if not classes.declared(name)
         ]
@@ -52,6 +54,7 @@ def add_classes(ledger: Ledger, names: Iterable[str], who: str, reason: str | No
 def rename_class(ledger: Ledger, old: object, new: object, who: str, action: Action | None) -> None:
     with ledger.writing(action) as (state, events):
         source, name = _existing(state, old, action), checked_name(new, "class")
+        check_writable(state, name)
         if (other := state.classes.named(name)) not in (None, source):
             raise InputError(
                 f"There is a class {other!r} already. To join the two, merge {source!r} into it."

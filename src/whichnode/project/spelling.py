@@ -2,6 +2,7 @@
 
 import ast
 import json
+import re
 from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
@@ -14,6 +15,9 @@ from whichnode.project.classes import key, lookalike
 from whichnode.project.ledger import MAX_NAME, checked_name
 from whichnode.project.state import State
 from whichnode.tasks.base import check_class
+
+MULTILABEL = "For several to a node, start a project with `--task multilabel`, and put | between them."
+DECLARE = "If it is one class, declare it with --classes or `whichnode classes --add`."
 
 
 class ClassId(NamedTuple):
@@ -49,6 +53,7 @@ class Speller:
         if (typed := str(label)) not in self._spelt:
             name = classes.spelling(checked_name(typed, "class"))
             if classes.today(name) not in classes.existing:
+                _check_is_one(self._state, name)
                 name = self._fresh.setdefault(key(name), name)
             self._spelt[typed] = name
         return self._spelt[typed]
@@ -82,6 +87,12 @@ def sought_class(state: State, find: object) -> str | None:
     return name
 
 
+def check_writable(state: State, name: str) -> None:
+    """A class must read back as itself from a sheet."""
+    if tuple(state.task.classes_of(state.task.read(name))) != (name,):
+        raise InputError(f"{name!r} cannot name a tag: | and ; stand between tags, and none for no tag.")
+
+
 def check_room(state: State, fresh: Collection[str]) -> None:
     if fresh and (total := len(state.classes.existing) + len(fresh)) > LIMITS["classes"]:
         raise InputError(
@@ -99,6 +110,15 @@ def lookalike_warnings(state: State, fresh: list[str]) -> list[str]:
     return warnings
 
 
+def _check_is_one(state: State, name: str) -> None:
+    """A new class that nobody declared must not look like several."""
+    check_writable(state, name)
+    parts = [part.strip() for part in re.split(r"[|;,]", name)]
+    if len(parts) > 1 and ("|" in name or all(map(state.classes.named, parts))):
+        remedy = MULTILABEL if state.task.exclusive else "Put | between tags."
+        raise InputError(f"{name!r} looks like several classes. {remedy} {DECLARE}")
+
+
 def _single(label: Any) -> Any:
     """A list or a record of one label is that label, also as the text of a cell. Several are refused."""
     value = _parsed(label) if isinstance(label, str) else label
@@ -108,10 +128,7 @@ def _single(label: Any) -> Any:
         return label
     if len(value) == 1:
         return _single(next(iter(value)))
-    raise InputError(
-        f"{listed([label])} is a list, and a node has one class here. Give one, or declare this as a "
-        "class with `whichnode classes --add`."
-    )
+    raise InputError(f"{listed([label])} is a list where one class belongs. {MULTILABEL} {DECLARE}")
 
 
 def _parsed(text: str) -> Any:

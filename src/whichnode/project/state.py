@@ -180,7 +180,13 @@ class State:
 
     def disputed(self, node: str) -> bool:
         votes = self.votes.get(node, {})
-        return len(votes) > 1 and len(set(map(self.label, votes.values()))) > 1
+        return len(votes) > 1 and not self.task.agree(self._given(node))
+
+    def is_outdated(self, vote: Event) -> bool:
+        """Whether an answer leaves open a tag that was added since."""
+        return not (
+            self.task.exclusive or self.classes.offered(vote.change).issuperset(self.classes.existing)
+        )
 
     def confirmations(self) -> set[str]:
         return {node for node, said in self.said.items() if len(said) > 1 and self.confirmed(node)}
@@ -224,6 +230,8 @@ class State:
             self.classes.register(str(event.label), event)
         elif event.label is not None and kind in REMARKS:
             label = self.task.read(event.label)
+            if any(self.classes.identity(name) is None for name in self.task.classes_of(label)):
+                self._labels = None  # the other answers of this change could have had the new class too
             self._values[event.id] = self.task.renamed(label, lambda name: self.classes.register(name, event))
 
         if subject.kind in REMARKS:
@@ -311,8 +319,13 @@ class State:
         if (ask := self._last_audit_ask.get(node)) and ask.id > last_reply:
             self.auditing[node] = ask
 
+    def _given(self, node: str) -> list[Any]:
+        """The node's standing answers, each among the classes that there were to choose from."""
+        offered = self.classes.offered
+        return [self.task.among(self.label(vote), offered(vote.change)) for vote in self.votes[node].values()]
+
     def _combined(self, node: str) -> Any:
-        given = [self.label(vote) for vote in self.votes[node].values()]
+        given = self._given(node)
         return given[0] if len(given) == 1 else self.task.combined(given)
 
 

@@ -60,7 +60,7 @@ def _progress(state: State, graph: Graph) -> dict[str, Any]:
 
 
 def _trust(found: Assessment) -> dict[str, Any]:
-    figures = {"accuracy": found.accuracy, "error": found.error}
+    figures = {"accuracy": found.accuracy, "error": found.error, "f1": found.f1}
     baseline, measure = found.baseline, found.learner.task.measure
     return {
         **{name: figure and figure.interval for name, figure in figures.items()},

@@ -1,6 +1,6 @@
 """Taking answers in: every one is checked, and then all are saved as one change or none is."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
@@ -49,7 +49,9 @@ def replies_of(answers: Mapping[Any, Any] | Iterable[Reply]) -> list[Reply]:
             raise InputError("Give the answers as a mapping from id to label, such as {node: 'shop'}.")
         return replies
     for node, label in answers.items():
-        if label is None or (plain(label) == plain(label)) is not True:
+        if label is None or not (
+            isinstance(plain(label), Collection) or (plain(label) == plain(label)) is True
+        ):
             raise InputError(
                 f"The answer for {node!r} is {label!r}, which is no label. Skip the node instead."
             )
@@ -68,11 +70,14 @@ def tell(
     replies = [reply._replace(node=str(plain(reply.node))) for reply in replies]
     guess = {} if imported else _guesses_for_unasked(ledger, replies)
     receipt, settled = Receipt(), []
+    deliberate = kind == "correct" or (action is not None and action.seen is not None)
     with ledger.writing(action) as (state, events):
         spell = Speller(state)
         for node, label, person, _ in _checked(replies, state, ledger.graph(state), spell, who):
             assert person is not None
-            if _repeats(state, node, label, person, kind):
+            if _repeats(state, node, label, person, kind) and not (
+                deliberate and _adds_a_tag(state, node, person)
+            ):
                 receipt.unchanged += 1
                 continue
             if action and action.seen is not None:
@@ -123,6 +128,12 @@ def _repeats(state: State, node: str, label: str | None, who: str, kind: str) ->
         return skip is not None and (draw is None or draw.id < skip.id)
     rivals = list(votes) if kind == "correct" else [who] if who in votes else []
     return {state.label(votes[person]) for person in rivals} == {state.meaning(label)}
+
+
+def _adds_a_tag(state: State, node: str, who: str) -> bool:
+    """Whether the same answer would speak of a newer tag. An old sheet that is told again does not."""
+    votes = state.votes.get(node, {})
+    return any(map(state.is_outdated, [votes[who]] if who in votes else votes.values()))
 
 
 def _was_overruled(state: State, node: str, label: str | None, who: str) -> bool:

@@ -6,6 +6,7 @@ from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.io.labels import labelling
 from whichnode.io.table import counted
 from whichnode.project import folder as files
 from whichnode.project.building import screened, warm
@@ -72,11 +73,11 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
 
     with ledger.reading() as state:
         reading, known = state.settings["reading"], dict(state.labels)
-        labelling: dict[str, Any] = {"classes": state.classes.names, "regression": not state.task.has_classes}
+        labels_as = labelling(state.task, state.classes.names)
         old = _graph_unless_damaged(ledger, state)
     last, arguments = for_update(ledger.folder, reading, old, arguments)
     earlier = None if old is None else Earlier(old, last, force)
-    data = read_dataset(**arguments, known=known, earlier=earlier, **labelling)
+    data = read_dataset(**arguments, known=known, earlier=earlier, **labels_as)
 
     graph, old = data.graph, data.graph if old is None else old
     removed = len(set(old.ids.texts).difference(graph.ids.texts))

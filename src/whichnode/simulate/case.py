@@ -15,7 +15,7 @@ from whichnode.graph import Graph, Id
 from whichnode.graph.copies import Known
 from whichnode.graph.ids import plain
 from whichnode.graph.leaks import coded, features_without_copies
-from whichnode.tasks import task_named
+from whichnode.tasks import Task, task_named
 from whichnode.tasks.base import check_class
 
 TEST_SHARE = 0.3
@@ -56,7 +56,7 @@ class Case:
         values = [plain(label) for label in labels.values()]
         known = graph.ids.positions(labels)
         truth = np.full(graph.n_nodes, None)
-        truth[known] = _classes(name, values) if task_named(task).has_classes else _numbers(name, values)
+        truth[known] = _checked(name, values, task_named(task))
         if test is None:
             held = np.random.default_rng(0).permutation(np.sort(known))[: round(TEST_SHARE * len(known))]
         else:
@@ -118,6 +118,17 @@ def _parts(matrix: Matrix) -> Any:
     return (matrix.shape, matrix.data, matrix.indices, matrix.indptr) if hasattr(matrix, "nnz") else matrix
 
 
+def _checked(name: str, values: list[Any], task: Task) -> Any:
+    if task.exclusive:
+        return _classes(name, values)
+    if not task.has_classes:
+        return _numbers(name, values)
+    try:
+        return np.fromiter(map(task.checked, values), object, len(values))
+    except InputError as error:
+        raise InputError(f"A label of {name} {error}") from None
+
+
 def _numbers(name: str, values: list[Any]) -> list[float]:
     try:
         return [float(value) for value in values]
@@ -132,6 +143,7 @@ def _classes(name: str, values: list[Any]) -> Array:
     if count > len(values) / 2:
         raise InputError(
             f"{name} has {count:,} classes among {len(values):,} labels. "
-            "If they are quantities, use --task regression; if not, check --label-column."
+            "If they are quantities, use --task regression, and if tags --task multilabel; "
+            "if not, check --label-column."
         )
     return np.fromiter(values, object, len(values))

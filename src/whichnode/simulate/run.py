@@ -79,7 +79,7 @@ def run(
             if len(scored):
                 found = learner.predict(graph.ids.at(scored))
                 row |= learner.task.scores(
-                    Guesses(found.labels, found.probabilities, found.spread), truth[scored]
+                    Guesses(found.labels, found.probabilities, found.spread), found.classes, truth[scored]
                 )
             rows.append(
                 {"seed": seed} | row | _discovery(learner) | _finding(learner, truth, pool, scored, find)

@@ -10,7 +10,9 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.io.labels import labelling
 from whichnode.simulate.case import Case
+from whichnode.tasks import task_named
 
 BENCHMARKS = {name.lower(): name for name in ("Cora", "CiteSeer", "PubMed", "Reddit", "ogbn-arxiv")}
 DOWNLOADS = Path("~/.cache/whichnode")
@@ -29,7 +31,7 @@ def read_case(edges: Any = None, nodes: Any = None, task: str | None = None, **o
     """The files and options of `read_graph`. Fractions as labels mean regression, unless `task` is given."""
     from whichnode.io import read_dataset
 
-    dataset = read_dataset(edges, nodes, regression=task == "regression", **options)
+    dataset = read_dataset(edges, nodes, **labelling(task_named(task or "classification"), []) | options)
     print(*dataset.summary.lines(), sep="\n", file=sys.stderr)
     fractions = any(isinstance(label, float) and not label.is_integer() for label in dataset.labels.values())
     task = task or ("regression" if fractions else "classification")

@@ -22,6 +22,7 @@ from whichnode.simulate.oracles import Oracle, YesNo, oracle_named
 from whichnode.simulate.run import REGRESSION_CLASSES, Row
 from whichnode.simulate.sources import load_case
 from whichnode.simulate.workers import locally, on_cluster
+from whichnode.tasks import task_named
 
 CURVE_POINTS = 10
 
@@ -145,8 +146,8 @@ def _stops(
     case: Case, oracle: Oracle, budget: int | str, checkpoints: list[int | str] | None
 ) -> tuple[int, ...]:
     """The checkpoints in questions, none of them beyond what the pool can answer."""
-    if not case.n_classes and str(oracle) != "exact":
-        raise InputError(f"The {oracle} oracle needs classes, and {case.name} is a regression.")
+    if not task_named(case.task).exclusive and str(oracle) != "exact":
+        raise InputError(f"The {oracle} oracle needs classes, one to a node, and {case.name} is {case.task}.")
     most = len(case.pool) * (case.n_classes - 1 if isinstance(oracle, YesNo) else 1)
     stops = [min(_questions(stop, case), most) for stop in checkpoints or [budget]]
     if not checkpoints:

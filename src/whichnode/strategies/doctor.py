@@ -43,7 +43,7 @@ class Doctor(Spectral):
         check_choice("batch", self.batch, "greedy", "sample", "top")
 
     def select(self, round: Round, size: int) -> Array:
-        if not task_named(round.labels.task).has_classes:
+        if not task_named(round.labels.task).exclusive:
             return self.least_variance(round, size, noise=1)
         pending, nodes = round.pending, shortlist(round, self.sample, size)
         if self.batch == "greedy":

@@ -1,11 +1,12 @@
-"""A task says what an answer is: one class, or a quantity. One kind a file."""
+"""A task says what an answer is: one class, any number of tags, or a quantity. One kind a file."""
 
 from whichnode.errors import InputError
 from whichnode.tasks.base import Labels, Task
 from whichnode.tasks.classification import Classification
+from whichnode.tasks.multilabel import Multilabel, Tags
 from whichnode.tasks.regression import Regression
 
-TASKS: dict[str, Task] = {task.name: task for task in (Classification(), Regression())}
+TASKS: dict[str, Task] = {task.name: task for task in (Classification(), Multilabel(), Regression())}
 
 
 def task_named(name: str) -> Task:
@@ -14,4 +15,4 @@ def task_named(name: str) -> Task:
     return TASKS[name]
 
 
-__all__ = ["TASKS", "Labels", "Task", "task_named"]
+__all__ = ["TASKS", "Labels", "Tags", "Task", "task_named"]

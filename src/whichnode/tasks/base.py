@@ -39,12 +39,14 @@ class Task(Protocol):
     """A *label* is an answer as its user gave it, and a *value* the same as a model sees it.
 
     Attributes:
+        exclusive: Whether a label is exactly one class.
         measure: The figure that an audit gives.
         trainer: The method by which a model learns this task.
     """
 
     name: str
     has_classes: bool
+    exclusive: bool
     measure: str
     trainer: str
 
@@ -65,6 +67,12 @@ class Task(Protocol):
     def combined(self, labels: Sequence[Any]) -> Any:
         """One label for several people's; None if they leave it open."""
 
+    def agree(self, labels: Sequence[Any]) -> bool:
+        """Whether several people's labels are no conflict."""
+
+    def among(self, label: Any, classes: frozenset[Any]) -> Any:
+        """The label as given by someone who knew of just these classes."""
+
     def encoded(self, labels: Sequence[Any], classes: Sequence[Any]) -> Array: ...
 
     def decoded(self, value: Any, classes: Sequence[Any]) -> Any: ...
@@ -75,13 +83,16 @@ class Task(Protocol):
     def chosen(self, probabilities: Array) -> Array:
         """Whether each row's predicted label has each class."""
 
+    def confidence(self, probabilities: Array) -> Array:
+        """The probability of each row's predicted label."""
+
     def outputs(self, fit: Callable[[], Any], labels: "Labels", nodes: Array) -> Array:
         """What a trained model says of the nodes, one row each. `fit` trains it, if that is needed."""
 
     def guesses(self, outputs: Array, facts: Facts) -> Guesses:
         """From those rows to labels, in which the answers prevail."""
 
-    def scores(self, guesses: Guesses, truth: Array) -> dict[str, float]:
+    def scores(self, guesses: Guesses, classes: Sequence[Any], truth: Array) -> dict[str, float]:
         """How good the guesses are, by name."""
 
 
@@ -114,7 +125,8 @@ class Labels:
 
     Attributes:
         nodes: Positions in the graph.
-        values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression.
+        values: Class numbers from 0 to `n_classes` − 1, each of which occurs; or numbers, in regression; or
+            for tags a row of `Task.memberships` each.
         n_classes: How many classes have been seen; 0 in regression.
         weights: How far each answer is to be believed, from 0 to 1; None for all alike. With weights, a node
             may occur once for each class that it could have.

@@ -15,9 +15,11 @@ CALIBRATION_BINS = 15
 
 
 class Classification:
-    name, has_classes, measure, trainer = "classification", True, "accuracy", "fit"
+    name, has_classes, exclusive, measure, trainer = "classification", True, True, "accuracy", "fit"
 
     def checked(self, label: Any) -> Any:
+        if isinstance(label, list | set):
+            raise InputError(f"is {label!r}, which is no class. For several a node, use task='multilabel'.")
         if not is_class(label):
             raise InputError(f"is {label!r}, which is no class. Leave out or skip that node.")
         return label
@@ -39,6 +41,12 @@ class Classification:
         (first, most), *rest = Counter(labels).most_common(2)
         return None if rest and rest[0][1] == most else first
 
+    def agree(self, labels: Sequence[Any]) -> bool:
+        return len(set(labels)) == 1
+
+    def among(self, label: Any, classes: frozenset[Any]) -> Any:
+        return label
+
     def encoded(self, labels: Sequence[Any], classes: Sequence[Any]) -> Array:
         return numbered(labels, classes)
 
@@ -50,6 +58,9 @@ class Classification:
 
     def chosen(self, probabilities: Array) -> Array:
         return np.asarray(self.memberships(probabilities.argmax(axis=1), probabilities.shape[1]), bool)
+
+    def confidence(self, probabilities: Array) -> Array:
+        return np.asarray(probabilities.max(axis=1, initial=0))
 
     def outputs(self, fit: Callable[[], Any], labels: Labels, nodes: Array) -> Array:
         """A probability for each class seen; one column of ones until there are two."""
@@ -69,12 +80,12 @@ class Classification:
         labels = np.fromiter(classes, object)[probabilities.argmax(axis=1)]
         return Guesses(labels, probabilities, warning=ONE_CLASS if len(facts.seen) == 1 else None)
 
-    def scores(self, guesses: Guesses, truth: Array) -> dict[str, float]:
+    def scores(self, guesses: Guesses, classes: Sequence[Any], truth: Array) -> dict[str, float]:
         right = np.asarray(guesses.labels == truth, bool)
         return {
             "accuracy": float(right.mean()),
             "macro_f1": macro_f1(guesses.labels, truth),
-            "calibration_error": calibration_error(guesses.probabilities.max(axis=1, initial=0), right),
+            "calibration_error": calibration_error(self.confidence(guesses.probabilities), right),
         }
 
 

@@ -17,7 +17,7 @@ LARGEST = 1e30  # a quantity must fit single precision, with room to spare
 
 
 class Regression:
-    name, has_classes, measure, trainer = "regression", False, "error", "regress"
+    name, has_classes, exclusive, measure, trainer = "regression", False, False, "error", "regress"
 
     def checked(self, label: Any) -> Any:
         number: Any = label if isinstance(label, Real | Decimal) and label == label else np.inf
@@ -43,6 +43,12 @@ class Regression:
     def combined(self, labels: Sequence[Any]) -> Any:
         return median(labels)
 
+    def agree(self, labels: Sequence[Any]) -> bool:
+        return len(set(labels)) == 1
+
+    def among(self, label: Any, classes: frozenset[Any]) -> Any:
+        return label
+
     def encoded(self, labels: Sequence[Any], classes: Sequence[Any]) -> Array:
         return np.fromiter(labels, float, len(labels))
 
@@ -55,6 +61,9 @@ class Regression:
     def chosen(self, probabilities: Array) -> Array:
         return np.empty((len(probabilities), 0), bool)
 
+    def confidence(self, probabilities: Array) -> Array:
+        return np.zeros(len(probabilities), np.float32)
+
     def outputs(self, fit: Callable[[], Any], labels: Labels, nodes: Array) -> Array:
         """Two columns: the value and its spread."""
         return np.column_stack(fit().moments(nodes))
@@ -64,7 +73,7 @@ class Regression:
         values[list(facts.given)], spread[list(facts.given)] = list(facts.given.values()), 0
         return Guesses(values, np.empty((len(values), 0), np.float32), spread)
 
-    def scores(self, guesses: Guesses, truth: Array) -> dict[str, float]:
+    def scores(self, guesses: Guesses, classes: Sequence[Any], truth: Array) -> dict[str, float]:
         assert guesses.spread is not None
         errors = guesses.labels.astype(float) - truth.astype(float)
         return {

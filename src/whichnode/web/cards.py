@@ -1,6 +1,7 @@
 """What the page shows of one node. Its size is bounded, however many neighbours or columns the node has."""
 
 from collections import Counter
+from collections.abc import Iterable
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph.surroundings import COLUMNS, Edges, caption, edges_of, number, sharing, shortened
 from whichnode.project import Project
+from whichnode.tasks.multilabel import names_in
 
 NEIGHBOURS, BEYOND = 10, 2
 EDGES, CELL = 8, 20_000
@@ -83,7 +85,7 @@ class Cards:
                 "caption": caption(edges.kind, partner),
                 "details": list(details.items()),
                 "label": labels[0] if own_kind and labels else None,
-                "known": [] if own_kind else Counter(labels).most_common(2),
+                "known": [] if own_kind else _commonest(labels, 2),
             }
 
         return {
@@ -116,7 +118,7 @@ class Cards:
             described.append(self.brief(graph.ids[neighbour]) | known)
         return {
             "degree": len(neighbours),
-            "known": Counter(self._known[at] for at in answered.tolist()).most_common(4),
+            "known": _commonest((self._known[at] for at in answered.tolist()), 4),
             "shown": described,
             "links": links,
         }
@@ -128,6 +130,10 @@ class Cards:
         row = (row if isinstance(row, np.ndarray) else row.toarray())[0]
         ink = 255 * (row - row.min()) / (np.ptp(row) or 1)
         return {"width": self._picture, "ink": ink.astype(int).tolist()}
+
+
+def _commonest(labels: Iterable[Any], n: int) -> list[tuple[Any, int]]:
+    return Counter(name for label in labels for name in names_in(label)).most_common(n)
 
 
 def _among(nodes: Array, ordered: Array) -> Array:

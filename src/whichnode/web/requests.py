@@ -29,7 +29,9 @@ class AboutNode(Change):
 
 
 class Answering(AboutNode):
-    label: str | None = Field(description="A class, which may be new; a number as text; or null to skip.")
+    label: str | list[str] | None = Field(
+        description="A class, which may be new; a list of tags; a number as text; or null to skip."
+    )
     class_id: int | None = Field(None, description="The class by its `id`, which overrides the label's text.")
     overrule: bool = Field(False, description="Replace other people's answers too, which ends a conflict.")
 
@@ -41,7 +43,7 @@ class Answering(AboutNode):
 class Undo(Change):
     target: str | None = Field(None, description="The action to take back. Without it, give node and label.")
     node: str | None = None
-    label: str | None = Field(None, description="The answer to take back, or null for a skip.")
+    label: str | list[str] | None = Field(None, description="The answer to take back, or null for a skip.")
 
 
 class Renaming(Change):

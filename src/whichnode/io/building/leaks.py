@@ -16,6 +16,7 @@ from whichnode.io.arrow import Column, as_text, distinct, plain_numbers, positio
 from whichnode.io.labels import UNKNOWN, tidy_label
 from whichnode.io.numbers import is_gap
 from whichnode.io.table import cell_text, listed
+from whichnode.io.tags import facets
 
 # A column that is right for 95% of nodes agrees with this many answers less than once in 100 times.
 FEWEST_ANSWERS = 100
@@ -25,10 +26,14 @@ def screen_for(
     size: int, own: Mapping[int, Any], known: Mapping[int, Any], others: Iterable[Array], regression: bool
 ) -> Screen:
     """`own` has the files' labels by position. Without any, the `others` serve: columns named like labels."""
-    labels = [_known(own, size, regression)] if own else [held_labels(each) for each in others]
+    labels = (
+        [_known(each, size, regression) for each in facets(own)]
+        if own
+        else [held_labels(each) for each in others]
+    )
     every = {**own, **known}
     if known:
-        labels.append(_known(every, size, regression, FEWEST_ANSWERS))
+        labels += [_known(each, size, regression, FEWEST_ANSWERS) for each in facets(every)]
     labelled = np.zeros(size, bool)
     labelled[list(every)] = True
     return Screen(labels, labelled)

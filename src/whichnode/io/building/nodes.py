@@ -68,10 +68,10 @@ def label_column(table: Table, entry: NodeSchema) -> int | None:
 def read_labels(table: Table, at: int, reader: LabelReader) -> dict[int, Any]:
     """{row: label} for the rows that have one."""
     cells = table.columns[at]
-    if table.rows_from is not None and not reader.regression:
+    if table.rows_from is not None and not (reader.regression or reader.tags):
         return {row: label for row, label in enumerate(cells.to_pylist()) if label not in (None, "")}
     labels = reader(table, {row: text for row, cell in enumerate(table.texts(at)) if (text := cell.strip())})
-    if table.native and not reader.regression and not isinstance(cells, list):
+    if table.native and not (reader.regression or reader.tags) and not isinstance(cells, list):
         given = cells.take(pa.array(list(labels), pa.int64())).to_pylist()
         return {
             row: label if isinstance(own, str) else own

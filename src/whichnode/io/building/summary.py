@@ -8,6 +8,7 @@ import numpy as np
 
 from whichnode.graph import Graph, Relation
 from whichnode.io.table import counted, listed
+from whichnode.tasks.multilabel import names_in
 
 
 @dataclass
@@ -52,7 +53,7 @@ class Summary:
         self.nodes, self.edges, self.features = graph.n_nodes, graph.n_edges, graph.n_features
         self.labelled, self.classes = (
             len(labels),
-            len({label for label in labels if not isinstance(label, float)}),
+            len({name for label in labels if not isinstance(label, float) for name in names_in(label)}),
         )
         if not graph.n_edges:
             rest = (

@@ -10,6 +10,7 @@ from whichnode.errors import InputError
 from whichnode.io.files import Location
 from whichnode.io.labelstudio import controls
 from whichnode.io.sheets import replacing
+from whichnode.tasks.multilabel import names_in
 
 if TYPE_CHECKING:
     from whichnode.graph import Graph
@@ -18,9 +19,10 @@ if TYPE_CHECKING:
 MODEL_VERSION = "whichnode"
 
 
-def configuration(classes: Sequence[Any], *, regression: bool = False) -> str:
+def configuration(classes: Sequence[Any], *, regression: bool = False, tags: bool = False) -> str:
     """The labelling configuration."""
-    inputs = controls.for_a_quantity() if regression else controls.for_a_class(classes)
+    choices = controls.for_tags if tags else controls.for_a_class
+    inputs = controls.for_a_quantity() if regression else choices(classes)
     shown = [
         '<Header value="$node_id"/>',
         '<Text name="text" value="$text"/>',
@@ -50,7 +52,7 @@ def tasks(
         }
         if suggestions and node in suggestions:
             label, confidence = suggestions[node]
-            score, result = min(float(confidence), 1.0), [controls.ticked([label])]
+            score, result = min(float(confidence), 1.0), [controls.ticked(names_in(label))]
             task["predictions"] = [{"model_version": MODEL_VERSION, "score": score, "result": result}]
         made.append(task)
     return made
@@ -70,6 +72,6 @@ def write_tasks(path: Location, batch: list[dict[str, Any]], labelling: str) -> 
 
 def _neighbours(graph: "Graph", at: int, answers: Mapping[Any, Any]) -> str:
     linked = graph.ids.at(graph.neighbours(at))
-    known = Counter(answers[node] for node in linked if node in answers)
+    known = Counter(name for node in linked if node in answers for name in names_in(answers[node]))
     labelled = ", ".join(f"{count} {label}" for label, count in known.most_common())
     return f"Neighbours: {len(linked):,}" + (f" ({labelled})" if known else "")

@@ -5,6 +5,7 @@ from html import escape
 from typing import Any
 
 from whichnode.io.labels import Spellings
+from whichnode.tasks.multilabel import NO_TAG
 
 CHOSEN, TYPED = "label", "new_class"  # the names of whichnode's controls
 KINDS = ("choices", "taxonomy", "text", "number", "rating")  # the keys under which results hold answers
@@ -16,6 +17,13 @@ def for_a_class(classes: Sequence[Any]) -> list[str]:
     if not (choices := [f"  {_choice(str(name))}" for name in classes]):
         return [box]
     return [f'<Choices name="{CHOSEN}" toName="text" choice="single-radio">', *choices, "</Choices>", box]
+
+
+def for_tags(tags: Sequence[Any]) -> list[str]:
+    """A node without a tag gets a choice of its own, since an empty annotation may be a slip."""
+    box = f'<TextArea name="{TYPED}" toName="text" placeholder="New tag" rows="1"/>'
+    choices = [f"  {_choice(str(name))}" for name in [*tags, NO_TAG]]
+    return [f'<Choices name="{CHOSEN}" toName="text" choice="multiple">', *choices, "</Choices>", box]
 
 
 def for_a_quantity() -> list[str]:

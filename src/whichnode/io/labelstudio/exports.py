@@ -9,6 +9,7 @@ from whichnode.errors import InputError
 from whichnode.io.labels import Spellings
 from whichnode.io.labelstudio.controls import CHOSEN, TYPED, answers_in
 from whichnode.io.table import counted, listed
+from whichnode.tasks.multilabel import SEPARATORS
 
 _TASK_FIELDS = {"id", "node_id", "text", "neighbours"}
 _ANNOTATION_FIELDS = {"annotation_id", "annotator", "created_at", "updated_at", "lead_time", "agreement"}
@@ -71,9 +72,14 @@ class Export:
         if len(answers := self.answers(note)) > 1:
             raise InputError(
                 f"{self.name}: node {note.node!r} has several choices, {listed(answers)}. "
-                "A node has one class: keep one, and export again."
+                "A node has one class: keep one and export again, or start a project with --task multilabel."
             )
         return answers[0] if answers else None
+
+    def tags(self, note: Annotation) -> list[Any] | None:
+        """The chosen ones and the typed ones, or None."""
+        typed = [tag for text in self._said(note, TYPED) for tag in SEPARATORS.split(str(text))]
+        return [*self._said(note, self._control), *typed] or None
 
     def notices(self) -> list[str]:
         notices = []

@@ -7,13 +7,18 @@ from whichnode.models.bayes.blending import blend_for
 from whichnode.models.bayes.classes import ClassFit
 from whichnode.models.bayes.fit import BayesFit
 from whichnode.models.bayes.quantities import QuantityFit
+from whichnode.models.bayes.tags import TagFit
 from whichnode.sources.hints import Hinting
 from whichnode.tasks import Labels
 from whichnode.threads import one_blas_thread
 from whichnode.views import default_basis
 
 MANY_LABELS = 5_000
-FITS: dict[str, type[BayesFit]] = {"classification": ClassFit, "regression": QuantityFit}
+FITS: dict[str, type[BayesFit]] = {
+    "classification": ClassFit,
+    "multilabel": TagFit,
+    "regression": QuantityFit,
+}
 
 
 class Bayes:
@@ -24,7 +29,7 @@ class Bayes:
             kind, hinting = FITS[labels.task], Hinting() if hinting is None else hinting
             return kind(graph, labels, hinting, blend_for(graph, labels, hinting, kind))
 
-    regress = fit
+    regress = tag = fit
 
 
-__all__ = ["Bayes", "BayesFit", "ClassFit", "QuantityFit"]
+__all__ = ["Bayes", "BayesFit", "ClassFit", "QuantityFit", "TagFit"]

@@ -167,12 +167,13 @@ class BayesFit(ABC):
             known, due = due, int(due * GROWTH) + 1
         used = np.linspace(0, known - 1, min(known, MOST), dtype=int)
         remembered = graph.cache.get("weights", lambda: lru_cache(32)(_weights))
-        return remembered(
-            self._basis, type(self), tuple(labels.nodes[used].tolist()), tuple(labels.values[used].tolist())
+        values = tuple(
+            tuple(each) if isinstance(each, list) else each for each in labels.values[used].tolist()
         )
+        return remembered(self._basis, type(self), tuple(labels.nodes[used].tolist()), values)
 
 
-def _weights(basis: Basis, kind: type[BayesFit], nodes: tuple[int, ...], values: tuple[float, ...]) -> Array:
+def _weights(basis: Basis, kind: type[BayesFit], nodes: tuple[int, ...], values: tuple[Any, ...]) -> Array:
     weights = np.exp(basis.prior[0])
     if len(set(values)) > 1:
         kernels = basis.kernels(np.array(nodes))

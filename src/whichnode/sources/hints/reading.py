@@ -13,7 +13,7 @@ from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.sources.hints.given import Hints
 from whichnode.tasks import Task
-from whichnode.tasks.classification import Classification, is_class
+from whichnode.tasks.classification import is_class
 
 MOST_CLASSES = 1_000
 NEXT_BEST = 0.25  # each class in a ranked list is so much as likely as the one before it
@@ -71,7 +71,7 @@ def _of_table(task: Task, table: Any, classes: list[Any]) -> tuple[Array, list[A
             f"Name the hints' {rows.shape[1]} columns with as many different classes: classes=[...]."
         )
     _check_count(classes)
-    exclusive = isinstance(task, Classification) and len(classes) > 1
+    exclusive = task.exclusive and len(classes) > 1
     if exclusive:
         rows[~rows.any(axis=1)] = np.nan
     known = rows[~np.isnan(rows).any(axis=1)]
@@ -99,11 +99,7 @@ def _of_values(task: Task, given: Mapping[Any, Any]) -> tuple[Array, list[Any]]:
             row[:] = np.nan
             continue
         row[[column[name] for name in chances]] = list(chances.values())
-        if (
-            isinstance(task, Classification)
-            and len(classes) > 1
-            and (rest := 1 - sum(chances.values())) > 1e-6
-        ):
+        if task.exclusive and len(classes) > 1 and (rest := 1 - sum(chances.values())) > 1e-6:
             row += rest * (row == 0) / max(np.sum(row == 0), 1)  # it belongs to the classes that go unnamed
             row /= row.sum()
     return rows, classes if task.has_classes else []
@@ -116,11 +112,11 @@ def _value(task: Task, guess: Any) -> dict[Any, float] | None:
         return None
     if not task.has_classes:
         return {None: float(task.checked(guess))}
-    exclusive = isinstance(task, Classification)
+    exclusive = task.exclusive
     if isinstance(guess, Mapping):
         chances = _checked(guess, exclusive)
     else:
-        names = _names(list(guess) if several else [guess])
+        names = _names(list(guess if several else task.classes_of(task.read(guess))))
         ranked = exclusive and isinstance(guess, Sequence)
         chances = {name: NEXT_BEST**rank if ranked else 1.0 for rank, name in enumerate(names)}
     total = max(sum(chances.values()), 1) if exclusive else 1

@@ -23,6 +23,16 @@ export function retype(change) {
   selectFirst();
 }
 
+/** What a key or a button does with an answer: it gives it, or only ticks it. Returns whether it did. */
+export function choose(answer, event) {
+  const { ticks } = way();
+  if (!ticks) return give(answer, event);
+  if (!current() || !seen(byId("card"), event)) return false;
+  ticks.toggle(answer);
+  clearBox();
+  return true;
+}
+
 function drawOverruling() {
   const others = (current()?.answers ?? []).map(({ who }) => who).filter((who) => who.toLowerCase() !== session.who?.toLowerCase());
   byId("overruling").hidden = !others.length;
@@ -46,6 +56,7 @@ export function drawDesk() {
     selected: options()[place],
     suggestion: suggestion(),
     give: (answer, event) => seen(choices, event) && give(answer, event),
+    choose: (answer, event) => seen(choices, event) && choose(answer, event),
     retype,
   });
   // The card would jump with each letter if the choices shrank to those found.
@@ -59,12 +70,16 @@ export function drawDesk() {
   drawTools();
 }
 
-export function clearDesk() {
+function clearBox() {
   box.value = "";
   place = -1;
-  byId("desk").classList.remove("unfolded");
   if (!way().box().stays) box.blur();
   drawDesk();
+}
+
+export function clearDesk() {
+  byId("desk").classList.remove("unfolded");
+  clearBox();
 }
 
 function selectFirst() {
@@ -82,10 +97,10 @@ export const selecting = () => place >= 0;
 
 const refuse = (typed) => sayFailed(() => way().unclear(typed));
 
-/** What Enter does: it gives the selected option, or else the suggestion. */
+/** What Enter does: it chooses the selected option, or else gives what is ticked or the suggestion. */
 export function submit(event) {
-  const answer = selecting() ? options()[place] : suggestion();
-  if (answer) give(answer, event);
+  const answer = selecting() ? options()[place] : (way().ticks?.answer() ?? suggestion());
+  if (answer) (selecting() ? choose : give)(answer, event);
   else if (box.value) refuse(box.value);
 }
 

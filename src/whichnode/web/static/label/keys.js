@@ -5,8 +5,8 @@ import { byId } from "../shared/dom.js";
 import { GLANCE, PAUSE, hintTooQuick, isSeen, markSeen } from "../shared/glance.js";
 import { way } from "../ways/index.js";
 import { scrollText } from "./card.js";
-import { box, clearDesk, moveSelection, retype, selecting, submit } from "./desk.js";
-import { close, current, give, opened, skip } from "./turn.js";
+import { box, choose, clearDesk, moveSelection, retype, selecting, submit } from "./desk.js";
+import { close, current, opened, skip } from "./turn.js";
 
 const COMPOSING = 229; // Safari ends a composition before the Enter that ends it, and marks that key so
 const PAGES = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9, " ": 0.9, End: 1e4, Home: -1e4 };
@@ -40,7 +40,9 @@ function runIfAlone(meant) {
 
 /** "2020" and "3d" begin with a key that answers. The next character shows that it was no answer. */
 function takeBackAsWord(text) {
-  undo();
+  const { ticks, keyed } = way();
+  if (ticks) for (const key of text) ticks.toggle(keyed(key, current()));
+  else undo();
   markSeen(byId("card"));
   retype(() => text);
 }
@@ -48,12 +50,13 @@ function takeBackAsWord(text) {
 function typeCharacter(event, wasLone) {
   const { key, timeStamp } = event;
   const started = burst && timeStamp - burst.at < GLANCE ? burst.text : "";
-  const answer = !writing() && !way().needs(key) && way().keyed(key);
+  const answer = !writing() && !way().needs(key) && way().keyed(key, current());
   burst = null;
-  if (started && key !== started[0]) return takeBackAsWord(started);
+  const isWord = way().ticks ? !answer : key !== started[0]; // several tags may be ticked in one go
+  if (started && isWord) return takeBackAsWord(started);
   if (answer) {
     event.preventDefault();
-    if (give(answer, event) || started) burst = { text: started + key, at: timeStamp };
+    if (choose(answer, event) || (started && !way().ticks)) burst = { text: started + key, at: timeStamp };
     return;
   }
   if (/^[su]$/i.test(key) && !way().needs(key) && (wasLone || !writing())) {

@@ -8,7 +8,7 @@ import { announce } from "../server/session.js";
 import { byId } from "../shared/dom.js";
 import { seen } from "../shared/glance.js";
 import { nodeName } from "../shared/nodes.js";
-import { chip } from "../ways/index.js";
+import { chip, sent } from "../ways/index.js";
 
 /** { node, back, card, refusal } during a second look. */
 export let opened = null;
@@ -52,7 +52,7 @@ function send(body, words) {
 export function give({ label, class_id }, event) {
   if (!current() || !seen(byId("card"), event)) return false;
   const overrule = byId("overrule").checked;
-  send({ label: String(label), class_id, overrule }, () => [" is ", chip(label, { limit: 32 }), overrule && " for everyone"]);
+  send({ label: sent(label), class_id, overrule }, () => [" is ", chip(label, { limit: 32 }), overrule && " for everyone"]);
   return true;
 }
 

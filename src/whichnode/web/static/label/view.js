@@ -4,6 +4,7 @@ import { hand, topUp } from "../server/hand.js";
 import { listen } from "../server/session.js";
 import { byId, fill, html, muted, panel } from "../shared/dom.js";
 import { SHIFT, reveal } from "../shared/glance.js";
+import { way } from "../ways/index.js";
 import { cardView, drawReasons } from "./card.js";
 import { clearDesk, drawDesk } from "./desk.js";
 import "./keys.js";
@@ -27,6 +28,7 @@ function draw() {
   if (!card || card !== drawn) fill(byId("card"), card ? cardView(card, opened) : placeholder());
   if (gist(card) !== gist(drawn)) {
     byId("overrule").checked = false;
+    way().ticks?.begin(card);
     reveal(byId("card"));
   }
   const left = drawn && card?.node !== drawn.node;

@@ -4,7 +4,7 @@ import { act } from "../server/actions.js";
 import { classes, session } from "../server/session.js";
 import { arrange, byId, fill, html, refill } from "../shared/dom.js";
 import { count, percent } from "../shared/format.js";
-import { look, swatch } from "../shared/marks.js";
+import { look, namesIn, swatch } from "../shared/marks.js";
 import { bar } from "./figures.js";
 import { spotlight } from "./map.js";
 
@@ -41,7 +41,7 @@ function row(id) {
 export function drawClasses(counts, points) {
   const answers = new Map(Object.entries(counts));
   const most = Math.max(1, ...answers.values());
-  const mapped = Map.groupBy(points, ({ label }) => label);
+  const mapped = Map.groupBy(points.flatMap(({ label }) => namesIn(label)), (name) => name);
   for (const { id, name } of classes()) {
     const n = answers.get(name) ?? 0;
     row(id).style.setProperty("--colour", look(name).colour);

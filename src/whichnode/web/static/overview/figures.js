@@ -24,8 +24,8 @@ export function progress({ labelled, nodes }, lists) {
 
 /** The model's figure above that of giving every node the same answer, on one scale. */
 function comparison(found, baseline) {
-  const { field, show } = way().measure;
-  const scale = field === "accuracy" ? 1 : 1.1 * Math.max(found.high, baseline?.[field] ?? 0) || 1;
+  const { field, show, isShare } = way().measure;
+  const scale = isShare ? 1 : 1.1 * Math.max(found.high, baseline?.[field] ?? 0) || 1;
   const point = (value) => html("i", { style: { left: at(value / scale) } });
   return [
     bar(found.low / scale, found.high / scale, point(found.estimate)),

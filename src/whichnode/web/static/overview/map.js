@@ -3,7 +3,7 @@
 import { session } from "../server/session.js";
 import { muted, svg } from "../shared/dom.js";
 import { count } from "../shared/format.js";
-import { mark } from "../shared/marks.js";
+import { mark, namesIn } from "../shared/marks.js";
 import { nodeAddress } from "../shared/nodes.js";
 import { way } from "../ways/index.js";
 
@@ -14,7 +14,7 @@ const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
 /** Each of the larger classes' names, where its nodes lie thickest and no other name stands. */
 function names(points) {
-  const groups = [...Map.groupBy(points.filter(({ label }) => label !== null), ({ label }) => label)];
+  const groups = [...Map.groupBy(points.flatMap((point) => namesIn(point.label).map((label) => ({ ...point, label }))), ({ label }) => label)];
   const placed = [];
   for (const [label, members] of groups.sort((a, b) => b[1].length - a[1].length).slice(0, NAMES)) {
     const crowds = members.map((a) => members.filter((b) => Math.hypot(a.x - b.x, a.y - b.y) < NEAR));
@@ -36,7 +36,7 @@ export function mapView(atlas) {
   const dot = (point) => {
     const { node, caption, label, answered, x, y } = point;
     const { size, fill } = label === null ? UNKNOWN : style(point);
-    const attributes = { class: answered && "answered", "data-label": label, onclick: () => (location.hash = nodeAddress(node)) };
+    const attributes = { class: answered && "answered", "data-classes": JSON.stringify(namesIn(label)), onclick: () => (location.hash = nodeAddress(node)) };
     if (fill) attributes.style = { fill };
     const title = [caption || node, label !== null && way().text(label)].filter(Boolean).join("\n");
     return mark(label, x, y, size, attributes, svg("title", {}, title));
@@ -58,6 +58,6 @@ export function mapView(atlas) {
 /** Fade all classes but one, or none. */
 export function spotlight(label) {
   for (const dot of document.querySelectorAll(".map g path")) {
-    dot.classList.toggle("faded", label !== null && dot.dataset.label !== label);
+    dot.classList.toggle("faded", label !== null && !JSON.parse(dot.dataset.classes).includes(label));
   }
 }

@@ -5,14 +5,14 @@ import { play, putFirst } from "../server/hand.js";
 import { fetchCard } from "../server/requests.js";
 import { byId, html } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
-import { answerChips, chip, way } from "../ways/index.js";
+import { answerChips, chip, sent, way } from "../ways/index.js";
 
 const when = (at) => new Date(at).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "short" });
 
 const overrule = (verb, label, class_id) => ({
   text: `${verb} ${way().text(label, 24)}`,
   route: "answer",
-  body: { label: String(label), class_id, overrule: true },
+  body: { label: sent(label), class_id, overrule: true },
   words: () => [" is ", chip(label, { limit: 32 }), " for everyone"],
 });
 
@@ -37,8 +37,8 @@ export const LISTS = {
     none: "Nobody disagrees.",
     facts: ({ answers }) => answerChips(answers),
     moves({ answers }) {
-      const given = new Map(answers.map(({ label, class_id }) => [label, class_id]));
-      return [...given].map(([label, id]) => overrule("Keep", label, id));
+      const given = new Map(answers.map((answer) => [JSON.stringify(answer.label), answer]));
+      return [...given.values()].map(({ label, class_id }) => overrule("Keep", label, class_id));
     },
   },
   suspects: {
@@ -47,7 +47,7 @@ export const LISTS = {
     none: "No answer stands out.",
     gone: "No longer in doubt",
     facts: ({ answers, chance }) => [answerChips(answers), html("small", {}, `${percent(chance)} chance of a slip`)],
-    moves: ({ suggested, suggested_id: id }) => (id === null ? [CONFIRM] : [overrule("Make it", suggested, id), CONFIRM]),
+    moves: ({ suggested, suggested_id: id }) => (way().countable ? [overrule("Make it", suggested, id), CONFIRM] : [CONFIRM]),
   },
   skipped: {
     title: "Skipped",

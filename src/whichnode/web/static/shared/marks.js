@@ -14,9 +14,12 @@ const SHAPES = [
   "M0-1.3.38-.45 1.25-.35.6.25.78 1.12 0 .68-.78 1.12-.6.25-1.25-.35-.38-.45z",
 ];
 
+/** A label's classes: its tags, or itself. */
+export const namesIn = (label) => (label === null ? [] : [label].flat());
+
 /** Ten colours and seven shapes give seventy classes a mark of their own. */
 export function look(label) {
-  const id = classes().find(({ name }) => name === label)?.id;
+  const id = classes().find(({ name }) => name === namesIn(label)[0])?.id;
   if (id === undefined) return { colour: "var(--muted)", shape: SHAPES[0] };
   return { colour: `var(--class-${id % COLOURS})`, shape: SHAPES[id % SHAPES.length] };
 }
