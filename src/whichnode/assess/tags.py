@@ -1,8 +1,6 @@
 """For tags: how well they are predicted, what the picks bought, and which answers look wrong."""
 
-from collections import Counter
-
-import numpy as np
+always giving the commonest answer.import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.assess.audit import INDEPENDENCE, AuditSample, Baseline, Estimate
@@ -33,7 +31,8 @@ def f1(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
         shared, total = (_parts(on_sample, sampled).mean(axis=0) + weights @ surprises).T
         return np.asarray((shared / total.clip(min=1e-9)).clip(0, 1))
 
-    usual = _commonest(values)
+    rates = sampled.mean(axis=0)
+    usual = (rates > 0.5) | (rates == rates.max())
     model, constant = draws(*map(snapshot.task.chosen, (held_out, sampled))), draws(usual, usual)
     found, lead = Estimate.of(model, len(audit)), Estimate.of(model - constant, len(audit))
     return found, Baseline(
@@ -66,9 +65,3 @@ def slips(snapshot: Snapshot) -> tuple[Array, Array]:
 def _parts(chosen: Array, truth: Array) -> Array:
     """For each node, F1's numerator and denominator. The truth may be probabilities."""
     return np.column_stack([2 * (chosen * truth).sum(axis=1), (chosen + truth).sum(axis=1)])
-
-
-def _commonest(values: Array) -> Array:
-    """Of the answers that have a tag, as a mask of the tags."""
-    tagged = values[(values == 1).any(axis=1)] == 1
-    return np.frombuffer(Counter(map(bytes, tagged)).most_common(1)[0][0], bool)

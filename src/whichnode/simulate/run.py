@@ -51,7 +51,8 @@ def run(
         checkpoints: Numbers of questions, the start included; 5, 10 and 20 a class by default.
             One that falls inside a batch is scored after that many of its answers, so it changes no pick.
         start: 2 by default. These are labelled in full, so yes/no questions start from 2 a class.
-        classes: The class list that the learner is given; none by default. Yes/no questions need all.
+        classes: The class list that the learner is given; none by default. Yes/no questions need all,
+            and an answer with tags speaks of all.
         find: A class whose members among the answers are counted. The strategy "find" looks for them.
     """
     truth, pool, oracle = np.asarray(truth), np.sort(pool), oracle_named(oracle)
@@ -60,7 +61,8 @@ def run(
     stops = sorted(set(checkpoints or [each * (len(present) or REGRESSION_CLASSES) for each in (5, 10, 20)]))
     if start is None:
         start = 2 * len(present) if isinstance(oracle, YesNo) else 2
-    names = [*(() if classes is None else classes), *(present if isinstance(oracle, YesNo) else ())]
+    knows_all = isinstance(oracle, YesNo) or not task_named(task).exclusive
+    names = [*(() if classes is None else classes), *(present if knows_all else ())]
     names += [] if find is None else [find]
     ids = graph.ids.at(pool)
     rng = np.random.default_rng([seed, 2**31])  # apart from the learner's streams
