@@ -1,6 +1,6 @@
 """For tags: how well they are predicted, what the picks bought, and which answers look wrong."""
 
-always giving the commonest answer.import numpy as np
+import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.assess.audit import INDEPENDENCE, AuditSample, Baseline, Estimate
@@ -13,7 +13,7 @@ DRAWS = 4_000
 
 
 def f1(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
-    """F1 over all tags of the audit's population, and that of always giving the commonest answer.
+    """F1 on the audit's population, and that of always giving the commonest tag and any on most nodes.
 
     Picks and finds change what is left. So the model's own expectation is taken over today's nodes, and the
     audit says how far off such expectations are, by a Bayesian bootstrap.
