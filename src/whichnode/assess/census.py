@@ -12,7 +12,6 @@ from whichnode.assess.audit import FEWEST, AuditSample, Estimate
 from whichnode.assess.ranks import Evidence, members_by_depth
 from whichnode.assess.snapshot import Snapshot
 from whichnode.errors import InputError
-from whichnode.learner import Learner
 from whichnode.models.bayes.members import Members
 
 VAGUE = 0.5  # an interval for a share that is wider than this tells next to nothing
@@ -39,11 +38,19 @@ class Tally:
     note: str | None = None
 
 
-class _Ranked(NamedTuple):
-    """Nodes × classes."""
+class _Fold(NamedTuple):
+    """What one model makes of the `size` audit nodes that it never saw, and then of the sample."""
 
+    size: int
     scores: Array
     predicted: Array
+
+    def ahead(self, number: int, predicted_first: bool) -> Array:
+        """For each of those audit nodes, the share of the sample that ranks above it."""
+        scores = self.scores[:, number].astype(float)
+        scores += predicted_first * self.predicted[:, number] * (np.ptp(scores) + 1)
+        sample = np.sort(scores[self.size :])
+        return np.asarray(1 - np.searchsorted(sample, scores[: self.size], side="right") / len(sample))
 
 
 class Census:
@@ -114,17 +121,12 @@ class Census:
 
     def _evidence(self, name: Any, predicted_first: bool) -> Evidence:
         number, size = self._snapshot.classes.index(name), len(self._snapshot.pool)
-        sample, audit = (
-            # Scores lie far closer together than this, so the predicted nodes lead.
-            each.scores[:, number] + 1e3 * predicted_first * each.predicted[:, number].astype(float)
-            for each in (self._sample, self._held_out)
-        )
-        ahead = len(sample) - np.searchsorted(np.sort(sample), audit, side="right")
+        ahead = np.concatenate([fold.ahead(number, predicted_first) for fold in self._folds])
         finds, belonging = np.array(self._snapshot.learner.hits(name), bool), self._belonging[:, number]
         # An audit node that beats all that are left is of the kind that the finds have taken out.
         kept = (belonging >= 0) & ((ahead > 0) | (len(finds) == 0))
-        predicted = predicted_first * round(float(self._sample.predicted[:, number].mean()) * size)
-        ranks = ahead[kept] * size // len(sample)
+        predicted = predicted_first * round(float(self._predicted[number]) * size)
+        ranks = (ahead[kept] * size).astype(int)
         return Evidence(size, predicted, ranks, belonging[kept] == 1, self._audit.weights[kept], finds)
 
     @cached_property
@@ -133,19 +135,18 @@ class Census:
         return self._snapshot.task.memberships(labels.values[self._audit.numbers], labels.n_classes)
 
     @cached_property
-    def _sample(self) -> _Ranked:
-        return self._ranked(self._snapshot.learner, self._snapshot.sample())
+    def _predicted(self) -> Array:
+        """The share of the unlabelled nodes that is given each class."""
+        return np.asarray(self._snapshot.task.chosen(self._snapshot.sample_odds).mean(axis=0))
 
     @cached_property
-    def _held_out(self) -> _Ranked:
-        folds = [self._ranked(learner, nodes) for learner, nodes in self._audit.folds(self._snapshot)]
-        return _Ranked(*map(np.vstack, zip(*folds, strict=True)))
-
-    def _ranked(self, learner: Learner, nodes: Array) -> _Ranked:
-        snapshot = self._snapshot
-        scores = Members(snapshot.graph, learner.default_fit()).scores(nodes)
-        predicted = snapshot.task.chosen(snapshot.all_odds(learner, nodes))[:, : len(snapshot.classes)]
-        return _Ranked(snapshot.by_class(learner, scores), predicted)
+    def _folds(self) -> list[_Fold]:
+        snapshot, folds = self._snapshot, []
+        for learner, held_out in self._audit.folds(snapshot):
+            nodes = np.concatenate([held_out, snapshot.sample()])
+            scores = snapshot.by_class(learner, Members(snapshot.graph, learner.default_fit()).scores(nodes))
+            folds.append(_Fold(len(held_out), scores, snapshot.task.chosen(snapshot.odds(learner, nodes))))
+        return folds
 
     def _estimate(self, draws: Array) -> Estimate:
         return Estimate.of(draws, self.audited)
