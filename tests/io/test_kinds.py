@@ -62,6 +62,11 @@ def test_ids_saved_as_floats_are_still_two_kinds(write):
     assert read_graph(write("e.csv", "user_id,item_id\n1.0,2.0\n2.0,1.0\n")).n_edges == 2
 
 
+def test_unlike_ranges_with_no_header_draw_a_notice(write):
+    rows = "".join(f"{at % 50} {at} 0.5\n" for at in range(200))
+    assert "--kinds user,item" in str(read_dataset(write("u.data", rows)).summary)
+
+
 def test_names_in_common_show_one_kind_whatever_the_header(write):
     assert len(read_graph(write("e.csv", "customer,supplier\nacme,bolt\nbolt,cog\ncog,acme\n")).kinds) == 1
 

@@ -57,6 +57,7 @@ READINGS = {
     "a column of floats": ("from,to / 1,2.0 / 2,3.0 / 4,nan / 3,", "1234", "1-2 2-3"),
     "R's round numbers": ("from,to / 1e+05,2 / 3,100000", ["2", "3", "100000"], "100000-2 100000-3"),
     "types from 0": ("a b 0 / b c 1 / c d 2", "abcd", "a-b b-c c-d"),
+    "MovieLens": ("1::7::5::978300760 / 2::7::3::978302109", "127", "1-7 2-7"),
     "signs": ("a,b,-1 / b,c,1", "abc", "a-b b-c"),
     "types last": ("a b knows / b c likes / c d knows", "abcd", "a-b b-c c-d"),
     "a percent sign": ("from,to / b,c / % fat,a", ["a", "b", "c", "% fat"], "% fat-a; b-c"),
@@ -81,6 +82,7 @@ def test_an_edge_list_is_read_rightly(write, text, ids, expected):
 
 
 QUESTIONS = {
+    "1;2;3 / 2;3;4 / 4;5;1": ("--edge-format adjacency", {"edge_format": "adjacency"}, 5, 6),
     "a;b;c / b;c;d / d;e;f": ("--edge-format adjacency", {"edge_format": "adjacency"}, 6, 6),
     "X1,70,AAA,1,BBB,2 / X1,70,BBB,2,CCC,3 / Y2,80,AAA,1,DDD,4": (
         "--source-column 3 --target-column 5",
@@ -132,6 +134,13 @@ def test_a_type_in_another_spelling_is_one_relation(write):
 def test_a_column_of_strengths_is_no_type(write):
     (relation,) = read_graph(write("e.csv", lines("from,to,interaction / a,b,0.5 / b,c,2"))).relations
     assert relation.values["interaction"].tolist() == [0.5, 2]
+
+
+def test_minus_one_is_no_node_where_the_table_lacks_it(write):
+    graph = read_graph(
+        write("e.csv", lines("id,parent / 1,-1 / 2,1 / 3,-1")), write("n.csv", lines("id / 1 / 2 / 3"))
+    )
+    assert (graph.n_nodes, pairs(graph)) == (3, {"1-2"})
 
 
 def test_the_node_table_decides_whether_na_is_a_node(write):
@@ -367,6 +376,7 @@ def test_matlabs_files(tmp_path):
     ("name", "content", "cause"),
     [
         ("g.dot", "graph { a -- b }", "does not read"),
+        ("g.txt", "digraph G {\n a -> b\n}", "does not read"),
         ("g.sqlite", "SQLite format 3", "--database"),
         ("g.pkl", "x", "pickle"),
         ("g.tar.gz", gzip.compress(b"x", mtime=0), "Unpack it"),

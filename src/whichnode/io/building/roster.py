@@ -19,7 +19,7 @@ from whichnode.io.numbers import GAPS
 from whichnode.io.schema.mentions import Mentions
 from whichnode.io.table import Table, counted, listed
 
-_NEVER_IDS = frozenset(["", "\\n", "<na>", "#n/a"])
+_NEVER_IDS = frozenset(["", "\\n", "n/a", "<na>", "#n/a"])
 _AS_FLOAT = r"^\d+\.0+$|^\d(\.\d+)?[eE]\+\d\d$"  # as pandas, R and NumPy write a whole number
 
 
@@ -100,7 +100,8 @@ class Roster:
 
     def _admit(self, ids: Column, table: Table) -> Array:
         digits = np.asarray(pc.ascii_is_decimal(ids), bool)
-        gaps, never = _written_as(ids, GAPS | _NEVER_IDS), _written_as(ids, _NEVER_IDS)
+        gaps = _written_as(ids, GAPS | _NEVER_IDS | ({"-1"} if self.described else set()))
+        never = _written_as(ids, _NEVER_IDS)
         rest = ids.filter(~digits & ~gaps) if digits.any() else ids[:0]
         whole_numbers = digits.any() and all(matching(part, _AS_FLOAT).all() for part in (rest[:99], rest))
         if not self.described and (respelt := _respelt(ids, ~digits & ~gaps if whole_numbers else None)):

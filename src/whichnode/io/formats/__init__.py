@@ -79,8 +79,9 @@ def format_of(file: File) -> str:
     for name, (_, suffixes, _) in FORMATS.items():
         if file.suffix in suffixes.split():
             return name
+    suffix = ".dot" if re.match(rb"\s*(strict )?(di)?graph\b[\w\s\"]*+\{", file.data[:4096]) else file.suffix
     for suffixes, remedy in _OTHERS.items():
-        if file.suffix in suffixes.split():
+        if suffix in suffixes.split():
             raise InputError(f"{file.name} is {remedy}.")
     if file.data.startswith(ZIP):
         return "workbook" if re.search(rb"\[Content_Types]\.xml|mimetypeapplication", file.data) else "folder"

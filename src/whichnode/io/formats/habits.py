@@ -14,6 +14,8 @@ _APOC = {"_id": ":ID", "_labels": ":LABEL", "_start": ":START_ID", "_end": ":END
 
 def plain_text(data: bytes) -> bytes:
     """NetworkX ends an edge with a dictionary. R quotes all text, so that a bare NA is a gap."""
+    if re.match(rb"\d+::\S", data):  # MovieLens
+        return data.replace(b"::", b"\t")
     if _NETWORKX_START.match(data[:4096]):
         return _NETWORKX_EDGE.sub(lambda edge: edge[1] + (edge[2] or b"1"), data)
     if data.startswith(b'"') and _quotes_all_text(data) and re.search(rb"N(?:A|ULL|aN)|\\N", data):

@@ -26,8 +26,8 @@ DIRECTIONS = {"directed", "undirected", "mutual"}  # what Gephi calls an edge's 
 def end_columns(table: Table, given: Sequence[int | None]) -> tuple[int, int]:
     if len(table.names) < 2:
         raise InputError(
-            f"{table.name} has one column, {listed(table.names)}, and an edge needs two. "
-            "Separate its ends by a comma, a semicolon, a tab or a space."
+            f"{table.name} has one column, {listed(table.names)}, and an edge needs two. Separate its ends "
+            "by a comma, a semicolon, a tab or a space, or name its format with --edge-format."
         )
     usual = _usual_pair(table.names)
     if not usual and list(given) == [None, None]:
@@ -162,6 +162,11 @@ def _check_first_two(table: Table, cells: dict[int, Sequence[str]]) -> None:
     if numbers_the_rows and not words[third] and overlap > 0.5:
         pairs.append((second, third))
     may_be_lists = (second, third) in pairs or {(first, second), (first, third)} <= {*pairs}
+    if table.header == "none" and not any(words.values()) and _could_list_neighbours([*cells.values()]):
+        may_be_lists |= len(cells) > 3 or table.separator == ";"
+        table.notices.append(
+            f"{table.name}: if each line is a node and its neighbours, pass --edge-format adjacency."
+        )
     if may_be_lists and table.header != "named":
         adjacency = "; for a node and then its neighbours, --edge-format adjacency"
         raise _two_readings(table, (first, second), (second, third), adjacency)
@@ -169,6 +174,14 @@ def _check_first_two(table: Table, cells: dict[int, Sequence[str]]) -> None:
         raise _two_readings(table, (first, second), pairs[0])
     if len(sets[first] | sets[second]) == 2 * len(cells[first]) >= 20:  # no two edges would meet
         raise _two_readings(table, (first, second), (second, third))
+
+
+def _could_list_neighbours(columns: Sequence[Sequence[str]]) -> bool:
+    """Whether each line starts with a node of its own, and goes on with others that mostly do."""
+    rows, nodes = list(zip(*columns, strict=True)), {*columns[0], *columns[1]}
+    later = [cell for column in columns[2:] for cell in column]
+    distinct = len({*columns[0]}) == len(rows) > 2 and all(len({*row}) == len(row) for row in rows)
+    return distinct and 2 * sum(cell in nodes for cell in later) >= len(later)
 
 
 def _two_readings(table: Table, one: Sequence[int], other: Sequence[int], third: str = "") -> InputError:

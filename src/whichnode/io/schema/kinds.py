@@ -40,6 +40,8 @@ class Kinds:
         if same and len(self._ids) < 2 and not (told and self._ids.keys() - {PLAIN_KIND}):
             own_name = nouns[0] if told or nouns[0] in NOUNS else PLAIN_KIND
             self.add(kind := next(iter(self._ids), own_name), sides[0].ids, *nouns)
+            if table.header == "none" and not told:
+                _note_unlike_ranges(table, sides)
             return [[kind], [kind]]
         homes = self._known_kinds(table, sides, nouns, same)
         if same and not all(homes):
@@ -141,6 +143,16 @@ class Kinds:
 
     def _fit(self, kind: str, side: Mentions) -> float:
         return self._shared(kind, side) / max(len(side.own), len(self._ids[kind]))
+
+
+def _note_unlike_ranges(table: Table, sides: Sequence[Mentions]) -> None:
+    """With no header, the one sign of users and items is that one column's numbers stop far short."""
+    lower, higher = sorted(int(side.codes.max(initial=0)) for side in sides)
+    if 1.5 * lower < higher > 100 and _are_counters(sides[0].ids):
+        table.notices.append(
+            f"{table.name}: a number was taken for the same node at both ends, though their ranges differ. "
+            "If they are two kinds of node, name them, as in --kinds user,item."
+        )
 
 
 def _suggested(sides: Sequence[Mentions]) -> str:
