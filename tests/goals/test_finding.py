@@ -8,6 +8,7 @@ from tests.graphs import awkward, planted, rare
 from whichnode import Graph, InputError, Learner
 from whichnode.models.bayes import members
 from whichnode.models.bayes.members import Members
+from whichnode.views import default_basis, sketch
 
 
 def search(learner, truth, rounds, name=1):
@@ -87,3 +88,16 @@ def test_a_class_that_cannot_be_found_gets_one_message():
         Learner(graph, task="regression").ask(1, find="fraud")
     with pytest.raises(InputError, match="No answer is 'fraud' yet"):
         Learner(graph, classes=["fraud"]).ranking("fraud")
+
+
+def test_the_sketch_of_a_large_graph_loses_none_of_the_likeliest(monkeypatch):
+    graph, truth = rare()
+    learner = Learner(graph, classes=[0, 1])
+    search(learner, truth, 4)
+    exact = learner.ask(10, find=1)
+    monkeypatch.setattr(members, "SHORTLIST", 20)
+    monkeypatch.setattr(sketch, "LARGE", 0)
+    monkeypatch.setattr(sketch, "REFINED", 0.1)
+    assert learner.ask(10, find=1) == exact
+    vector = np.random.default_rng(0).normal(size=default_basis(graph).codes.shape[1]).astype(np.float32)
+    assert np.corrcoef(sketch.times(graph, vector), default_basis(graph).codes @ vector)[0, 1] > 0.7

@@ -5,10 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse, csr_of, row_blocks
+from whichnode.arrays import Array, Sparse, csr_of
 from whichnode.fitted import restored
 from whichnode.graph import Graph
-from whichnode.graph.blocks import workers_for
 from whichnode.views.base import Block
 from whichnode.views.cutting import BYTE, Cut
 from whichnode.views.embedding import Embedding
@@ -47,18 +46,6 @@ class Basis:
     def rows(self, nodes: Array) -> Array:
         """The nodes' rows under the prior's weights."""
         return np.asarray(self.codes[nodes] * self.scales(np.exp(self.prior[0])))
-
-    def times(self, vector: Array) -> Array:
-        """codes · vector, on all cores."""
-
-        def product(block: slice) -> Array:
-            codes = self.codes[block]  # converted a few rows at a time, which stay in the processor's cache
-            return np.concatenate(
-                [codes[few].astype(np.float32) @ vector for few in row_blocks(len(codes), 256)]
-            )
-
-        with workers_for(len(self.codes)) as workers:
-            return np.concatenate(workers.map(product))
 
     def scales(self, weights: Array) -> Array:
         """What to multiply each column of `codes` by, for these weights of the kernels."""

@@ -17,7 +17,7 @@ from whichnode.sources.blend import Blend
 from whichnode.sources.hints import Hinting
 from whichnode.sources.hints.prior import HintPrior
 from whichnode.tasks import Labels
-from whichnode.views import Basis, default_basis
+from whichnode.views import Basis, default_basis, sketch
 
 FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
 
@@ -90,9 +90,9 @@ class BayesFit(ABC):
         rows *= self._scales
         return rows
 
-    def everywhere(self, coefficients: Array) -> Array:
-        """`rows` of all nodes, times one column of coefficients."""
-        return self._basis.times((coefficients * self._scales).astype(np.float32))
+    def everywhere(self, graph: Graph, coefficients: Array) -> Array:
+        """`rows` of all nodes, times one column of coefficients. Only the highest need be exact."""
+        return sketch.times(graph, (coefficients * self._scales).astype(np.float32))
 
     def scores(self, nodes: Array) -> Array:
         """The posterior mean, hints included, plus the residuals of the answers nearby, `blended`."""

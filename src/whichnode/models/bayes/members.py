@@ -23,7 +23,7 @@ class Members:
 
     @one_blas_thread()
     def __init__(self, graph: Graph, fit: BayesFit) -> None:
-        self._fit = fit
+        self._graph, self._fit = graph, fit
         self._belonging = fit.as_values(fit.targets, np.arange(fit.width))
         random = sample_of(graph.n_nodes, min(PRESUMED, graph.n_nodes // 5))
         presumed = fit.rows(np.setdiff1d(random, fit.labels.nodes))
@@ -69,9 +69,9 @@ class Members:
     def _rough(self, number: int) -> Array:
         """Every node's score, but for the answers nearby."""
         fit, blend = self._fit, self._fit.blend
-        scores = fit.everywhere(self._coefficients[:, number])
+        from_hints = fit.posterior.mean((fit.targets - fit.unhinted)[:, [number]])[:, 0]
+        scores = fit.everywhere(self._graph, self._coefficients[:, number] - from_hints)
         if fit.hinting:
-            scores -= fit.everywhere(fit.posterior.mean(fit.targets - fit.unhinted)[:, number])
             for block in row_blocks(len(scores)):
                 scores[block] += sum(part[:, number] for part in fit.hinted.parts(np.r_[block]))
         for column in np.flatnonzero(blend.columns == number):
