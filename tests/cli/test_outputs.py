@@ -62,6 +62,15 @@ def test_predicted_rows_are_refused_until_they_are_marked_as_checked(run, told, 
     assert "Saved 20 answers" in run("tell shop all.csv").err
 
 
+def test_predictions_are_known_without_their_source_and_in_a_node_table(run, told):
+    run("predict shop -o all.csv")
+    assert "model's predictions" in run("init again --nodes all.csv --label-column label", fails=True).err
+    edit("all.csv", lambda frame: frame.drop(columns="source"))
+    assert "computed column 'confidence'" in run("tell shop all.csv", fails=True).err
+    edit("all.csv", lambda frame: frame.assign(confidence="0.9"))
+    assert "Saved" in run("tell shop all.csv").err
+
+
 def test_a_users_own_source_column_is_data(run, shop):
     Path("own.csv").write_text("id,label,confidence,source\nP0001,a,0.9,model\nP0002,b,0.8,survey\n")
     assert "Saved 2 answers" in run("tell shop own.csv").err

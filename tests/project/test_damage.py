@@ -51,6 +51,15 @@ def test_a_flipped_bit_in_any_graph_file_is_named_and_an_update_mends_it(answere
     assert reopened.labels() == labels and reopened.status()["labelled"] == 12
 
 
+def test_mending_a_graph_keeps_its_audit(answered, graph, truth):
+    answered.tell({node: truth[node] for node in answered.audit(20)})
+    accuracy = answered.status()["accuracy"]
+    flip(next(answered.folder.glob("graphs/*/adjacency.indices.npy")), 2000)
+    reopened = Project(answered.folder)
+    reopened.update(graph)
+    assert accuracy and reopened.status()["accuracy"] == accuracy
+
+
 def test_a_large_file_is_read_through_only_when_touched_or_after_a_week(answered, monkeypatch):
     monkeypatch.setattr(checksums, "SMALL_BYTES", 0)
     Project(answered.folder).ask()

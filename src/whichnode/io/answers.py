@@ -12,14 +12,14 @@ from whichnode.io.files import File, is_location
 from whichnode.io.formats import format_of, read_table
 from whichnode.io.labels import LabelReader, Spellings, label_key
 from whichnode.io.labelstudio.exports import Export, is_export, is_flat
+from whichnode.io.predicted import refuse_predictions
 from whichnode.io.sheets import unguard
 from whichnode.io.sheets.changed_ids import IdCheck
 from whichnode.io.sheets.folded import unfolded_file, unfolded_rows
-from whichnode.io.table import Line, Table, cell_text, counted, listed
+from whichnode.io.table import Line, Table, cell_text, listed
 from whichnode.io.tags import with_tag_columns
 
 SKIPS = ("?", "skip")
-_GUESSED = ("model", "none")  # sources of a prediction
 _EMPTY = ("", "nan", "NaN", "<NA>")  # a frame's empty cells, once it has turned them into text
 
 
@@ -88,7 +88,7 @@ def read_answers(
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     skipped = _skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
-    _refuse_predictions(table, given, own_columns)
+    refuse_predictions(table, given, [*own_columns])
     from_project = {"who", "reason"} <= {*table.names}  # an export, in which each label is an answer
     labels = LabelReader(classes, regression, None if from_project else unlabelled, tags)(table, given)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)
@@ -110,24 +110,6 @@ def read_answers(
         reasons = table.texts(table.names.index("reason"))
         found.audited = {unguard(nodes[row]) for row in labels if reasons[row] == "audit"}
     return found
-
-
-def _refuse_predictions(table: Table, answered: Collection[int], own_columns: Iterable[str]) -> None:
-    """The source column of a predictions file shows its guesses, whatever else was done to the file."""
-    if (column := first_named(table.names, ["source"])) is None:
-        return
-    sources = [source.casefold() for source in table.texts(column)]
-    beside_ours = bool({"confidence", "spread"} & {*table.names})
-    if not {*sources} <= {"", "human", *_GUESSED} or (
-        "source" in map(name_key, own_columns) and not beside_ours
-    ):
-        return
-    if guessed := [row for row in answered if sources[row] in _GUESSED]:
-        raise InputError(
-            f"{table.where(guessed[0])} and {counted(len(guessed) - 1, 'other row')} hold the model's "
-            "predictions, which would be saved as people's answers. Keep only the rows that you checked, "
-            "and set their source to human."
-        )
 
 
 def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None, tags: bool) -> Table:

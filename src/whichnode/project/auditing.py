@@ -20,6 +20,7 @@ from whichnode.project.spelling import sought_class
 from whichnode.project.state import Audit, State
 from whichnode.strategies import Pool
 
+ID_FILES = ("ids.utf8.npy", "ids.offsets.npy")
 AUDIT_STREAM = 0xA0D17  # keeps the audit's random numbers apart from the strategy's
 
 
@@ -158,7 +159,8 @@ def _reopened(state: State, graph: Graph, moments: list[int]) -> dict[int, Array
 def _drawable(ledger: Ledger, state: State, version: str, limit: Event | None) -> Array:
     """Whether each of today's nodes was a candidate in that graph. If the graph is gone, none counts."""
     graph = ledger.graph(state)
-    if version == state.settings["graph"]:
+    current = state.settings["graph"]
+    if version == current or (limit is None and _same_ids(state.graphs[version], state.graphs[current])):
         mask = allowed(graph, limit)
         return np.ones(graph.n_nodes, bool) if mask is None else mask
 
@@ -172,3 +174,9 @@ def _drawable(ledger: Ledger, state: State, version: str, limit: Event | None) -
         return graph.cache.arrays(f"drawable-{version}-{limit and limit.id}", compare)["nodes"]
     except StorageError:
         return np.zeros(graph.n_nodes, bool)
+
+
+def _same_ids(*stored: Event) -> bool:
+    """By their checksums, which are known even of a graph that is damaged."""
+    first, second = (event.details["checksums"] for event in stored)
+    return all(name in first and first[name] == second.get(name) for name in ID_FILES)

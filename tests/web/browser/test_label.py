@@ -87,6 +87,20 @@ def test_a_typed_word_answers_one_node(make_project, serve, visit, classes):
     assert (labels_given(project), project.skipped()) == (expected, [])
 
 
+def test_the_key_of_a_merged_class_types_nothing(make_project, serve, visit):
+    project = make_project(classes=TWENTY[:3], known=12)
+    ann = visit(serve(project))
+    ann.answer("3")
+    ann.saved()
+    project.merge_classes("bot", TWENTY[0])
+    ann.answer("1")
+    expect(ann.find("#desk [data-label=bot]")).to_have_count(0)
+    ann.wait(READING)
+    ann.page.keyboard.press("3")
+    expect(ann.receipt).to_contain_text("the key 3 is gone")
+    expect(ann.find("#typed")).to_have_value("")
+
+
 def test_a_key_that_begins_a_class_without_one_is_left_for_typing(make_project, serve, visit):
     project = make_project(classes=[*"0123456789", "11", "sport"])
     ann = visit(serve(project))

@@ -25,6 +25,7 @@ from whichnode.io.arrow import (
 from whichnode.io.columns.reading import NUMBERS, Style, read_column
 from whichnode.io.labels import LabelReader
 from whichnode.io.limits import check_limit
+from whichnode.io.predicted import refuse_predictions
 from whichnode.io.schema.model import NodeSchema, Schema
 from whichnode.io.table import Table, counted, listed
 
@@ -71,6 +72,7 @@ def read_labels(table: Table, at: int, reader: LabelReader) -> dict[int, Any]:
     if table.rows_from is not None and not (reader.regression or reader.tags):
         return {row: label for row, label in enumerate(cells.to_pylist()) if label not in (None, "")}
     labels = reader(table, {row: text for row, cell in enumerate(table.texts(at)) if (text := cell.strip())})
+    refuse_predictions(table, labels, table.names)
     if table.native and not (reader.regression or reader.tags) and not isinstance(cells, list):
         given = cells.take(pa.array(list(labels), pa.int64())).to_pylist()
         return {

@@ -1,6 +1,6 @@
 // The keys of the labelling view. Only digits and Enter answer; anything else that is typed goes to the box.
 
-import { undo } from "../server/actions.js";
+import { sayFailed, undo } from "../server/actions.js";
 import { byId } from "../shared/dom.js";
 import { GLANCE, PAUSE, hintTooQuick, isSeen, markSeen } from "../shared/glance.js";
 import { way } from "../ways/index.js";
@@ -11,6 +11,7 @@ import { close, current, opened, skip } from "./turn.js";
 const COMPOSING = 229; // Safari ends a composition before the Enter that ends it, and marks that key so
 const PAGES = { ArrowDown: 0.2, ArrowUp: -0.2, PageDown: 0.9, PageUp: -0.9, " ": 0.9, End: 1e4, Home: -1e4 };
 
+const answeredWith = new Set(); // keys, of which a merge may take one away
 let burst = null; // { text, at }: a digit that answered, with its quick repeats
 let lone = null; // the timer of an `s` or `u` that may yet begin a word
 
@@ -56,8 +57,13 @@ function typeCharacter(event, wasLone) {
   if (started && isWord) return takeBackAsWord(started);
   if (answer) {
     event.preventDefault();
+    answeredWith.add(key);
     if (choose(answer, event) || (started && !way().ticks)) burst = { text: started + key, at: timeStamp };
     return;
+  }
+  if (!writing() && answeredWith.has(key) && !way().needs(key)) {
+    event.preventDefault();
+    return sayFailed(() => `The class with the key ${key} is gone. To type a name, press / first.`);
   }
   if (/^[su]$/i.test(key) && !way().needs(key) && (wasLone || !writing())) {
     lone = setTimeout(runIfAlone, PAUSE, isSeen(byId("card")) && current()?.node);
