@@ -63,3 +63,8 @@ def test_a_file_is_read_or_refused(write, text):
 def test_a_file_of_one_comment_that_names_a_column_is_refused(write):
     with pytest.raises(InputError, match="has no rows"):
         read_dataset(nodes=write("n.txt", "# a list of each node\n"))
+
+
+def test_a_header_of_three_ids_and_no_rows_gets_one_message(write):
+    with pytest.raises(InputError, match="not clear which columns"):
+        read_dataset(write("e.csv", "the order id,a user id,an item id\n"))

@@ -186,7 +186,7 @@ def _could_list_neighbours(columns: Sequence[Sequence[str]]) -> bool:
 
 def _two_readings(table: Table, one: Sequence[int], other: Sequence[int], third: str = "") -> InputError:
     def reading(pair: Sequence[int]) -> str:
-        source, target = (table.names[at] if table.header == "named" else table.cell(0, at) for at in pair)
+        source, target = (table.cell(0, at) if table.header == "none" else table.names[at] for at in pair)
         return f"{source!r} and {target!r} pass --source-column {pair[0] + 1} --target-column {pair[1] + 1}"
 
     return InputError(
