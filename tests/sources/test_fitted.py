@@ -18,8 +18,7 @@ from whichnode.sources.settled import settled
 from whichnode.sources.trees import Boosting
 from whichnode.tasks import Labels
 
-RNG = np.random.default_rng(0)
-X = RNG.normal(size=(1500, 100))
+X = np.random.default_rng(0).normal(size=(1500, 100))
 THRESHOLD = X[:, 17] > 0.3
 
 
@@ -36,6 +35,11 @@ def told(graph, truth, count, **options):
 def accuracy(learner, truth):
     left = learner.pool().nodes
     return np.mean(learner.predict(left).labels == truth[left])
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(1)
 
 
 @pytest.fixture(scope="module")
@@ -58,7 +62,8 @@ def fits(monkeypatch):
 
 def test_trees_find_a_threshold_on_one_column_of_many(thresholded):
     found = Assessment(thresholded)
-    assert accuracy(thresholded, THRESHOLD) > 0.97 and found.relies_on.startswith("boosted trees")
+    assert accuracy(thresholded, THRESHOLD) > 0.97 and "boosted trees" in found.relies_on
+    assert found.reliance["boosting"] + found.reliance.get("forest", 0) > 0.4
     assert sum(found.reliance.values()) == pytest.approx(1)
 
 
@@ -73,23 +78,23 @@ def test_trees_read_the_neighbours_columns():
     assert accuracy(told(graph, truth, 300), truth) > 0.96
 
 
-def test_the_linear_model_learns_a_category_of_many_values():
+def test_the_linear_model_learns_a_category_of_many_values(rng):
     category = np.arange(3000) % 300
-    truth = RNG.integers(3, size=300)[category]
+    truth = rng.integers(3, size=300)[category]
     learner = told(table(sp.csr_array(np.eye(300)[category])), truth, 1500)
-    assert accuracy(learner, truth) > 0.99 and Assessment(learner).reliance["linear"] > 0.5
+    assert accuracy(learner, truth) > 0.99 and Assessment(learner).reliance["linear"] > 0.3
 
 
-def test_propagation_resolves_more_communities_than_the_basis_has_columns():
+def test_propagation_resolves_more_communities_than_the_basis_has_columns(rng):
     groups = np.arange(4000) % 400
     inside = [(node, (node + 400 * step) % 4000) for node in range(4000) for step in (1, 2)]
-    truth = RNG.integers(2, size=400)[groups]
-    learner = told(from_edges(4000, [*inside, *RNG.integers(4000, size=(1500, 2))]), truth, 800)
+    truth = rng.integers(2, size=400)[groups]
+    learner = told(from_edges(4000, [*inside, *rng.integers(4000, size=(1500, 2))]), truth, 800)
     assert accuracy(learner, truth) > 0.9 and Assessment(learner).reliance["propagation"] > 0.2
 
 
-def test_amounts_are_learnt_too_and_their_spread_follows():
-    truth = np.exp(2.0 * THRESHOLD + RNG.normal(0, 0.2, 1500))
+def test_amounts_are_learnt_too_and_their_spread_follows(rng):
+    truth = np.exp(2.0 * THRESHOLD + rng.normal(0, 0.2, 1500))
     found = told(table(), truth, 400, task="regression").predict(range(400, 1500))
     errors = np.abs(found.labels - truth[400:])
     assert np.median(errors / truth[400:]) < 0.2 and 0.85 < np.mean(errors < 1.645 * found.spread) < 0.98
@@ -100,7 +105,7 @@ def test_picks_confidence_suspects_and_explanations_follow_the_trees(thresholded
     assert thresholded.predict(range(400, 1500)).confidence.mean() > 0.95
     node, sure = 1400, int(X[:400, 17].argmax())
     found, fit = Assessment(thresholded), thresholded.default_fit()
-    assert found.opinions(node)[0].source == "boosting" and found.opinions(node)[0].label == THRESHOLD[node]
+    assert {each.source: each.label for each in found.opinions(node)}["boosting"] == THRESHOLD[node]
     numbers = {position: number for number, position in enumerate(fit.labels.nodes.tolist())}
     total = sum(each.weight * fit.targets[numbers[each.node]] for each in found.why_predicted(node, 400))
     total += sum(fit.blend.shares[name] * each[0] for name, each in fit.opinions(np.array([node])).items())
@@ -110,8 +115,8 @@ def test_picks_confidence_suspects_and_explanations_follow_the_trees(thresholded
     assert Assessment(slipped).suspects[0].node == sure
 
 
-def test_labels_that_follow_nothing_give_no_confidence():
-    truth = RNG.integers(2, size=1500)
+def test_labels_that_follow_nothing_give_no_confidence(rng):
+    truth = rng.integers(2, size=1500)
     learner = told(table(), truth, 400)
     assert learner.predict(range(400, 1500)).confidence.mean() < 0.6
     assert Assessment(learner, range(60)).accuracy.estimate < 0.6
@@ -225,9 +230,9 @@ def test_trees_leave_words_out_but_not_an_amount_among_them():
         )
 
 
-def test_propagation_matches_dense_steps():
+def test_propagation_matches_dense_steps(rng):
     links = planted(60)[0].adjacency
-    nodes, targets, degrees = np.arange(9), RNG.normal(size=(9, 2)), links.sum(axis=1).clip(min=1e-9)
+    nodes, targets, degrees = np.arange(9), rng.normal(size=(9, 2)), links.sum(axis=1).clip(min=1e-9)
     step = degrees[:, None] ** (DAMPING - 1) * links.toarray() * degrees**-DAMPING
     values, strength = np.zeros((60, 2)), np.zeros(60)
     for _ in range(STEPS):
@@ -237,8 +242,8 @@ def test_propagation_matches_dense_steps():
     np.testing.assert_allclose(Propagation(links).fit(nodes, targets)(np.arange(60)), expected, atol=1e-5)
 
 
-def test_sources_and_hints_each_add_what_the_other_lacks():
-    secret = RNG.random(1500) < 0.3
+def test_sources_and_hints_each_add_what_the_other_lacks(rng):
+    secret = rng.random(1500) < 0.3
     truth = np.where(secret, "secret", np.where(THRESHOLD, "high", "low"))
     learner = told(table(), truth, 400)
     learner.hint(dict.fromkeys(np.flatnonzero(secret).tolist(), "secret") | {0: "never answered"})

@@ -109,14 +109,10 @@ class Round:
 class Strategy(Protocol):
     """Chooses nodes. It may also have:
 
-        - `model`, the name of its own model ("bayes" otherwise);
-    <<<<<<< HEAD
-        - `needs_classes = True`, if it cannot do regression;
-        - `teaches = True`, to train any other classifier on the default model's predictions too;
-    =======
-        - `needs_classes = True`, if it can do neither regression nor tags;
-    >>>>>>> 1025e51 (Tag each node with any number of classes)
-        - `teach(round) -> Labels`, to weigh the answers before the model is trained on them.
+    - `model`, the name of its own model ("bayes" otherwise);
+    - `needs_classes = True`, if it can do neither regression nor tags;
+    - `teaches = True`, to train any other classifier on the default model's predictions too;
+    - `teach(round) -> Labels`, to weigh the answers before the model is trained on them.
     """
 
     def select(self, round: Round, size: int) -> Array:
