@@ -22,7 +22,7 @@ from whichnode.models.teaching import SoftLabels, Trained, lesson, soft_labels
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.record import Record
-from whichnode.sources.hints import Hinting
+from whichnode.sources.hints import Hinting, Hints
 from whichnode.sources.hints.reading import read_hints
 from whichnode.strategies import Pool, Round, Strategy, as_strategy
 from whichnode.strategies.doctor_plus import worth_a_guess
@@ -32,6 +32,7 @@ from whichnode.tasks.base import check_class
 from whichnode.tasks.classification import Classification
 
 ONLY_HINTS = "No answers yet, so the predictions rest on hints alone."
+IGNORED = "With this strategy and model, hints change no prediction. Leave either at its default."
 
 
 class Learner:
@@ -122,8 +123,8 @@ class Learner:
         columns = self.classes if classes is None else classes
         self._record.hint(read_hints(self.graph, self.task, source, guesses, columns))
         self._latest = None
-        if self._record.hints and not self._takes_hints:
-            notify("With this strategy and model, hints change no prediction. Leave either at its default.")
+        if self._record.hints and not self._takes_hints and not isinstance(guesses, Hints):
+            notify(IGNORED)
 
     def worth_a_guess(self, n: int, source: str = "hints") -> list[Any]:
         """The ids of the `n` open nodes for which this source's guesses would help most, and are missing."""
@@ -169,7 +170,7 @@ class Learner:
         at = np.arange(self.graph.n_nodes) if nodes is None else _positions(self.graph, nodes)
         ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
         hints = self.hinting.sources if self._takes_hints else []
-        if not self._record.given and not hints:
+        if not self.can_predict:
             return Prediction.without_answers(ids, self.classes, self.task)
         outputs, facts = self.outputs(at), self._record.facts(at, self.modelled_classes)
         origins = sources(self.graph, self.labels, at, hints, outputs)
@@ -208,6 +209,11 @@ class Learner:
     def hits(self, name: Any) -> list[bool]:
         """For each answered node that was asked about to `find` this class, whether it is a member."""
         return self._record.hits(name)
+
+    @property
+    def can_predict(self) -> bool:
+        """Whether there is an answer, or a hint that the model takes."""
+        return bool(self._record.given or (self._takes_hints and self.hinting))
 
     @property
     def answers(self) -> dict[Any, Any]:

@@ -22,6 +22,8 @@ COMMANDS = {
     "ask": "labelling:ask",
     "tell": "labelling:tell",
     "audit": "labelling:audit",
+    "hint": "hints:hint",
+    "describe": "hints:describe",
     "serve": "serve:serve",
     "predict": "reports:predict",
     "status": "reports:status",

@@ -9,7 +9,7 @@ import typer
 from whichnode.errors import InputError
 from whichnode.io.sheets import check_format
 from whichnode.io.table import counted
-from whichnode.project import Receipt
+from whichnode.project import Event, Receipt
 
 NEXT_LINE = f"\n{'':11}"  # of one entry of `status`
 
@@ -47,6 +47,14 @@ def some(names: list[str], limit: int = 5) -> str:
 
 def tally(counts: dict[str, int]) -> str:
     return ", ".join(f"{count:,} {what}" for what, count in counts.items() if count)
+
+
+def particulars(event: Event) -> str:
+    """What a change to a class or a source came to."""
+    if event.kind == "hint":
+        return f"for {counted(event.details['nodes'], 'node')}" if event.detail else "removed"
+    to = event.details.get("to")
+    return "" if to is None else f"to {to or 'nothing'}"
 
 
 def warn(receipt: Receipt) -> None:

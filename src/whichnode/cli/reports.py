@@ -6,7 +6,7 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.assess.searching import RECALL
-from whichnode.cli.common import Find, Folder, Output, note, some, tally
+from whichnode.cli.common import Find, Folder, Output, note, particulars, some, tally
 from whichnode.cli.finding import finding_lines
 from whichnode.cli.trust import status_lines
 from whichnode.io.table import counted
@@ -62,7 +62,12 @@ def predict(
     if prediction.warning:
         note(f"Warning: {prediction.warning}")
     if output:
-        meanings = {"human": "answered", "model": "predicted", "none": "guessed with nothing to go on"}
+        meanings = {
+            "human": "answered",
+            "model": "predicted",
+            "hint": "from hints alone",
+            "none": "guessed with nothing to go on",
+        }
         counts = {meaning: int((prediction.sources == source).sum()) for source, meaning in meanings.items()}
         note(f"Wrote {counted(len(prediction.ids), 'node')} to {output}: {tally(counts) or 'none'}.")
 
@@ -91,8 +96,7 @@ def history(
     def remark(event: Event) -> str:
         if event.target:
             return f"of change {changes[event.target]}"
-        to = event.detail and event.details.get("to")
-        return ", ".join(filter(None, (to and f"to {to}", "undone" if event.id in undone else "")))
+        return ", ".join(filter(None, (particulars(event), "undone" if event.id in undone else "")))
 
     rows = [
         (event.change, event.at, event.who, event.kind, event.node, event.label, event.reason, remark(event))

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from whichnode.cli.common import Folder, Who, note, report, some, warn
+from whichnode.cli.common import Folder, Who, note, particulars, report, some, warn
 from whichnode.io.answers import read_ids
 from whichnode.io.sheets import write_sheet
 from whichnode.io.table import counted
@@ -54,7 +54,7 @@ def undo(
     node: Annotated[str | None, typer.Option(metavar="ID", help="Only what was said of this node.")] = None,
     who: Who = None,
 ) -> None:
-    """Take back your last change: a tell, skip, correction, change of classes or update."""
+    """Take back your last change: a tell, skip, correction, hint, change of classes or update."""
     undone = Project(folder).undo(who=who, node=node, change=change)
     note(f"Undid {undone[0].who}'s change {undone[0].change}: {some([*map(_described, undone)])}.")
 
@@ -106,6 +106,5 @@ def limit(
 def _described(event: Event) -> str:
     if event.kind in ("answer", "correct"):
         return f"{event.node} = {event.label}"
-    target = event.detail and event.details.get("to")
     kind = "restore" if event.reason == "restore" else event.kind
-    return " ".join(filter(None, [kind, event.node or event.label, target and f"to {target}"]))
+    return " ".join(filter(None, [kind, event.node or event.label, particulars(event)]))

@@ -48,7 +48,12 @@ def explain(
             if "spread" in prediction
             else f"{prediction['confidence']:.0%} sure"
         )
-        basis = {"human": "as answered", "model": sure, "none": "with nothing to go on"}[prediction["source"]]
+        basis = {
+            "human": "as answered",
+            "model": sure,
+            "hint": f"{sure}, from hints alone",
+            "none": "with nothing to go on",
+        }[prediction["source"]]
         print(f"{node} is {_shown(prediction['label'])}, {basis}.")
     if found["why"]:
         print(found["why"])
@@ -74,6 +79,11 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
         and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",
+        "Hints": NEXT_LINE.join(
+            f"{name}: {counted(each['nodes'], 'node')}, "
+            + (f"trusted {each['trust']:.0%}" if facts["labelled"] else "not yet tested by any answer")
+            for name, each in facts["hints"].items()
+        ),
         "Relies on": facts["labelled"] and facts["relies_on"],
     }
 

@@ -74,19 +74,18 @@ def read_answers(
     """
     classes = list(classes)
     spell = Spellings(classes)
-    table = _table(
-        File(source, encoding) if is_location(source) else source, sheet, spell, label_column, tags
-    )
-    if table.header == "doubtful" and ids is not None and table.names[0] in ids:
-        table = table.headerless()
+    file = File(source, encoding) if is_location(source) else source
+    table = answer_table(file, ids or (), sheet, spell, label_column, tags)
     if not table.names:
         return FilledSheet()
     if tags and not label_column:
-        table = with_tag_columns(table, _label_column(table), spell, [*own_columns, id_column or ""])
-    id_at, label_at = _columns(table, id_column, label_column, ids or ())
+        table = with_tag_columns(table, label_column_of(table), spell, [*own_columns, id_column or ""])
+    id_at, label_at = answer_columns(
+        table, id_column, table.find(label_column) if label_column else None, ids or ()
+    )
     table = table.without_total(lambda cells: ids is not None and cells[id_at] not in ids)
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
-    skipped = _skips(table, written, spell)
+    skipped = skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
     refuse_predictions(table, given, [*own_columns])
     from_project = {"who", "reason"} <= {*table.names}  # an export, in which each label is an answer
@@ -110,6 +109,18 @@ def read_answers(
         reasons = table.texts(table.names.index("reason"))
         found.audited = {unguard(nodes[row]) for row in labels if reasons[row] == "audit"}
     return found
+
+
+def answer_table(
+    source: Any,
+    ids: Collection[str],
+    sheet: str | None,
+    classes: Spellings,
+    label_column: str | None,
+    tags: bool,
+) -> Table:
+    table = _table(source, sheet, classes, label_column, tags)
+    return table.headerless() if table.header == "doubtful" and table.names[0] in ids else table
 
 
 def _table(source: Any, sheet: str | None, classes: Spellings, label_column: str | None, tags: bool) -> Table:
@@ -140,11 +151,11 @@ def _annotated(export: Export, tags: bool) -> Table:
     return Table(export.name, names, columns, lines.__getitem__, notices=export.notices())
 
 
-def _columns(
-    table: Table, id_column: str | None, label_column: str | None, ids: Collection[str]
+def answer_columns(
+    table: Table, id_column: str | None, label_at: int | None, ids: Collection[str]
 ) -> tuple[int, int]:
     id_at = table.find(id_column) if id_column else first_named(table.names, ID)
-    label_at = table.find(label_column) if label_column else _label_column(table)
+    label_at = label_column_of(table) if label_at is None else label_at
     if len(table.names) == 2 and (table.header == "none" or label_at is not None):
         label_at = 1 - (id_at or 0) if label_at is None else label_at
         id_at = 1 - label_at if id_at is None else id_at
@@ -161,7 +172,7 @@ def _columns(
     return id_at, label_at
 
 
-def _label_column(table: Table) -> int | None:
+def label_column_of(table: Table) -> int | None:
     """Of several columns named alike, as a merge of two tables gives, the one that is filled in."""
     if (first := first_named(table.names, (*ANSWER, "tags"))) is None or any(table.texts(first)):
         return first
@@ -170,7 +181,7 @@ def _label_column(table: Table) -> int | None:
     return next((at for at in alike if any(table.texts(at))), first)
 
 
-def _skips(table: Table, labels: list[str], classes: Spellings) -> list[bool]:
+def skips(table: Table, labels: list[str], classes: Spellings) -> list[bool]:
     column = first_named(table.names, ["skipped"])
     flags = [""] * len(labels) if column is None else table.texts(column)
     return [

@@ -19,7 +19,7 @@ MOST_SCREENED = 30
 
 def tags_in(table: Table, rows: Mapping[str, int], known: Collection[str]) -> dict[str, list[str]]:
     """The tags of each text, as written. `rows` has a row that holds it."""
-    parts = {text: _split(text) for text in rows}
+    parts = {text: split_tags(text) for text in rows}
     if all(tags == [text] for text, tags in parts.items()):
         parts = _split_at_commas(table, rows, known)
     for text, tags in parts.items():
@@ -58,7 +58,7 @@ def with_tag_columns(
     def label(row: int) -> str:
         if not (tags := [names[at] for at, cells in ticks.items() if cells[row] in TICKS]):
             return labels[row] or NO_TAG * any(cells[row] for cells in ticks.values())
-        return SEPARATOR.join([*_split(labels[row]), *tags])
+        return SEPARATOR.join([*split_tags(labels[row]), *tags])
 
     kept = [at for at in range(len(table.names)) if at not in ticks and at != label_at]
     table.notices.append(f"{table.name}: read {listed([*names.values()])} as tags, one to a column.")
@@ -77,7 +77,7 @@ def facets(labels: Mapping[int, Any]) -> list[Mapping[int, Any]]:
     return [labels, *({at: tag in tags for at, tags in labels.items()} for tag, _ in common)]
 
 
-def _split(text: str) -> list[str]:
+def split_tags(text: str) -> list[str]:
     """Also a list as JSON or Python writes it."""
     if text.startswith("[") and text.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):

@@ -1,6 +1,7 @@
 """A project: a folder with its own copy of the graph, an append-only answer log, and a cache."""
 
 from whichnode.project.actions import Action, Repeated, Stale
+from whichnode.project.hinting import HintReceipt
 from whichnode.project.log import Event, StorageError
 from whichnode.project.project import Project
 from whichnode.project.spelling import ClassId
@@ -13,6 +14,7 @@ __all__ = [
     "Audit",
     "ClassId",
     "Event",
+    "HintReceipt",
     "Project",
     "Receipt",
     "Repeated",

@@ -13,7 +13,7 @@ from whichnode.graph import Graph
 from whichnode.graph.storage import load_graph, save_graph
 from whichnode.project.log import StorageError, storing
 
-LOG, GRAPHS, CACHE, LOCK = "project.sqlite", "graphs", "cache", "build.lock"
+LOG, GRAPHS, HINTS, CACHE, LOCK = "project.sqlite", "graphs", "hints", "cache", "build.lock"
 WRITTEN = "written"  # in the cache: the checksums of the files that commands wrote or were told
 DRAFT = "draft.sqlite"  # the log, until the project is whole
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what a file manager leaves in an empty folder

@@ -12,6 +12,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.io.labels import tidy_label
 from whichnode.learner import Learner
+from whichnode.project import hint_files
 from whichnode.project.actions import Action, Repeated
 from whichnode.project.candidates import allowed
 from whichnode.project.classes import key
@@ -66,7 +67,7 @@ class Ledger:
 
     def learner(self, state: State) -> Learner:
         """A learner that knows the answers of this state. It is shared, and is fitted once."""
-        return self.derived("learner", state, lambda: learner_for(self.graph(state), state))
+        return self.derived("learner", state, lambda: learner_for(self.folder, self.graph(state), state))
 
     def derived(self, name: str, state: State, make: Callable[[], T]) -> T:
         """What `make` gave, for as long as the answers, the graph and the draws stay the same."""
@@ -88,7 +89,7 @@ class Ledger:
             self._graph, self._derived = None, {}  # Windows keeps their mapped files from being moved
 
 
-def learner_for(graph: Graph, state: State) -> Learner:
+def learner_for(folder: Path, graph: Graph, state: State) -> Learner:
     options = {name: state.settings[name] for name in METHOD}
     learner = Learner(graph, classes=state.classes.names, candidates=allowed(graph, state.limit), **options)
     find = graph.ids.find
@@ -103,12 +104,14 @@ def learner_for(graph: Graph, state: State) -> Learner:
         learner.tell({node: answers[node] for node in together})
     ties = [node for node, label in labels.items() if label is None]
     learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
+    for event in state.hints.values():
+        learner.hint(hint_files.load(folder, graph, state, event))
     return learner
 
 
 def guesses(learner: Learner, nodes: list[str]) -> dict[str, dict[str, Any]]:
     """The fields of an event that record what the model makes of each node."""
-    if not nodes or not len(learner.labels):
+    if not nodes or not learner.can_predict:
         return {node: {} for node in nodes}
     guess = learner.predict(nodes)
     trust = guess.confidence if guess.spread is None else guess.spread

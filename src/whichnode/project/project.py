@@ -20,6 +20,7 @@ from whichnode.project import (
     building,
     exchange,
     finding,
+    hinting,
     revising,
     schemas,
     status,
@@ -33,6 +34,7 @@ from whichnode.project.candidates import rule
 from whichnode.project.classes import Class
 from whichnode.project.folder import log_file
 from whichnode.project.hands import AUDIT_SHARE, Hands
+from whichnode.project.hinting import HintReceipt
 from whichnode.project.ledger import Ledger, checked_name, learner_for
 from whichnode.project.log import Event
 from whichnode.project.migration import open_log
@@ -199,6 +201,33 @@ class Project:
         """As `tell`, from a table or a Label Studio export; `reading` goes to `io.answers.read_answers`."""
         return exchange.tell_file(self._ledger, source, self._ledger.person(who), imported, reading)
 
+    def hint(
+        self,
+        guesses: Any,
+        source: str = "hints",
+        *,
+        classes: Iterable[Any] | None = None,
+        new_classes: bool = False,
+        who: str | None = None,
+    ) -> HintReceipt:
+        """Save guesses, as `Learner.hint` takes them, in place of the source's earlier ones. `{}` removes it.
+
+        A class that the project lacks is a mistake, unless it has none yet or `new_classes` declares it.
+        """
+        return hinting.hint(self._ledger, guesses, source, classes, new_classes, self._ledger.person(who))
+
+    def hint_file(
+        self, file: Any, source: str, *, new_classes: bool = False, who: str | None = None, **reading: Any
+    ) -> HintReceipt:
+        """As `hint`, from a table; `reading` goes to `io.hints.read_hint_sheet`."""
+        return hinting.hint_file(self._ledger, file, source, new_classes, self._ledger.person(who), reading)
+
+    def describe(
+        self, texts: Mapping[Any, str | None], *, new_classes: bool = False, who: str | None = None
+    ) -> list[str]:
+        """Save {class: what it means}; an empty text removes one. Returns the classes whose texts changed."""
+        return hinting.describe(self._ledger, texts, new_classes, self._ledger.person(who))
+
     def correct(
         self, answers: Mapping[Any, Any], *, who: str | None = None, action: Action | None = None
     ) -> Receipt:
@@ -323,7 +352,7 @@ class Project:
         with self._ledger.reading() as state:
             if before is None:
                 return self._ledger.learner(state).copy()
-            return learner_for(self._ledger.graph(state), State(state.events[: before - 1]))
+            return learner_for(self.folder, self._ledger.graph(state), State(state.events[: before - 1]))
 
     @property
     def graph(self) -> Graph:
@@ -353,6 +382,12 @@ class Project:
     def classes(self) -> list[str]:
         with self._ledger.reading() as state:
             return state.classes.names
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """{class: what it means}, for the classes that have a description."""
+        with self._ledger.reading() as state:
+            return state.descriptions
 
     def class_list(self) -> list[Class]:
         """The classes with their identities and keys."""

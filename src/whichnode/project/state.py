@@ -89,7 +89,9 @@ class State:
         self.audits: list[Audit] = []
         self.graphs: dict[str, Event] = {}
         self.actions: dict[str, list[Event]] = {}
+        self.hint_events: list[Event] = []
         self._limits: list[Event] = []
+        self._meanings: list[Event] = []  # descriptions, and the merges that join them
         self.revision = 0
         self.task = task_named("classification")
         self._values: dict[int, Any] = {}  # each answer's label, with identities for its classes
@@ -120,6 +122,25 @@ class State:
     def limit(self) -> Event | None:
         """The event that says which nodes may be asked about."""
         return next((event for event in reversed(self._limits) if event.id not in self.undone), None)
+
+    @property
+    def hints(self) -> dict[str, Event]:
+        """{source: the event that brought its hints}. One with no `detail` removes a source."""
+        latest = {str(event.label): event for event in self.hint_events if event.id not in self.undone}
+        return {name: event for name, event in latest.items() if event.detail}
+
+    @property
+    def descriptions(self) -> dict[str, str]:
+        """{class: what it means}. A merged class has both texts, until it is described anew."""
+        classes, texts = self.classes, dict[int | None, str]()
+        for event in self._meanings:
+            own = classes.identity(str(event.label), event.id)
+            if event.id not in self.undone and event.kind == "describe":
+                texts[own] = event.details["to"]
+            elif event.id not in self.undone:
+                into = classes.identity(event.details["to"], event.id)
+                texts[into] = "; ".join(filter(None, [texts.get(into), texts.pop(own, None)]))
+        return {name: texts[identity] for name, identity in classes.existing.items() if texts.get(identity)}
 
     def first_change(self, node: str) -> int | None:
         """The change since which a node has had an answer."""
@@ -226,6 +247,10 @@ class State:
         elif kind == "limit":
             self._limits.append(event)
             self.reserved.clear()
+        elif kind == "hint":
+            self.hint_events.append(event)
+        elif kind in ("describe", "merge"):
+            self._meanings.append(event)
         elif kind == "add":
             self.classes.register(str(event.label), event)
         elif event.label is not None and kind in REMARKS:

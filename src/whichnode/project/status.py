@@ -74,6 +74,10 @@ def _trust(found: Assessment) -> dict[str, Any]:
         "reliance": found.reliance,
         "relations": found.relations,
         "relies_on": found.relies_on,
+        "hints": {
+            each.name: {"nodes": len(each.nodes), "trust": found.hints[each.name]}
+            for each in found.learner.hinting.sources
+        },
     }
 
 

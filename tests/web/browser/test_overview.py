@@ -27,6 +27,19 @@ def test_audit_nodes_come_at_once_without_a_suggestion_and_feed_the_estimate(mak
     expect(ann.find(".map g path")).to_have_count(120)
 
 
+def test_hints_are_suggested_and_listed_but_not_on_audit_cards(make_project, serve, visit):
+    project = make_project(classes=["a", "b", "c"])
+    project.hint({node: "abc"[at % 3] for at, node in enumerate(project.graph.ids)}, "<i>rules")
+    ann = visit(serve(project))
+    expect(ann.find(".reasons")).to_contain_text("from hints alone")
+    expect(ann.find(".choice.suggested")).to_have_count(1)
+    ann.go("Overview")
+    expect(ann.find(".hinted")).to_have_text("Hints from <i>rules: 120 nodes, not yet tested by any answer.")
+    ann.button("Audit 20 nodes now").click()
+    expect(ann.find(".heading .badge")).to_contain_text("Audit")
+    expect(ann.find("#card .chip, .suggested")).to_have_count(0)
+
+
 def test_a_model_that_finds_nothing_does_not_look_like_success(make_project, serve, visit):
     project = make_project(from_edges(200, []), classes=["ok", "fraud"])
     project.tell({node: "ok" if node else "fraud" for node in range(30)})

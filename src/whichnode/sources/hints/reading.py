@@ -22,6 +22,8 @@ CONTRAST = 1.5  # the log-odds that one standard deviation of a score is worth
 
 def read_hints(graph: Graph, task: Task, name: Any, guesses: Any, classes: Iterable[Any]) -> Hints:
     """All of them or, after a mistake, an InputError. `classes` names the columns of an array."""
+    if isinstance(guesses, Hints):  # a project's, which were read when they came
+        return guesses
     if not isinstance(name, str) or not name.strip():
         raise InputError(f"Name the source with some text, such as 'rules', not {name!r}.")
     if hasattr(guesses, "columns") and hasattr(guesses, "index"):

@@ -60,6 +60,7 @@ const influence = (each) =>
 function guess(card) {
   const suggestion = way().suggestion(card);
   const influences = html("ul", { class: "influences" }, card.influences.map(influence));
+  if (suggestion && card.prediction.source === "hint") return remark("Suggestion", chip(suggestion.label, { limit: 32 }), ` ${suggestion.sure}, from hints alone.`);
   if (suggestion) return [remark("Suggestion", chip(suggestion.label, { limit: 32 }), ` ${suggestion.sure}. These answers weigh most:`), influences];
   if (card.prediction?.source === "none") return remark("Suggestion", "None: no answer is linked to this node yet.");
   return card.prediction?.source === "human" && card.influences.length > 0 &&

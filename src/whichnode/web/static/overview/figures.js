@@ -57,4 +57,12 @@ export function verdict({ stop, reason }) {
   ];
 }
 
-export const advice = (status) => [verdict(status.advice), status.labelled > 0 && muted(`The model relies on ${status.relies_on}.`)];
+const hinted = ({ hints, labelled }) => Object.entries(hints).map(([name, { nodes, trust }]) =>
+  html("p", { class: "hinted" }, "Hints from ", html("b", {}, name), `: ${count(nodes, "node")}, `,
+    labelled ? `trusted ${Math.round(100 * trust)}%.` : "not yet tested by any answer."));
+
+export const advice = (status) => [
+  verdict(status.advice),
+  status.labelled > 0 && muted(`The model relies on ${status.relies_on}.`),
+  hinted(status),
+];

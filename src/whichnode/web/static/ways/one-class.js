@@ -5,7 +5,7 @@ import { html } from "../shared/dom.js";
 import { percent } from "../shared/format.js";
 import { swatch } from "../shared/marks.js";
 import { answerOf, buttons, keyed, map, needs, options, text } from "./classes.js";
-import { suggestionButton } from "./suggestion.js";
+import { isGuess, suggestionButton } from "./suggestion.js";
 
 function controls(desk) {
   const stateOf = ({ class_id }) => {
@@ -27,7 +27,7 @@ export const oneClass = {
   box: () => ({ placeholder: classes().length ? "Find or add a class" : "Type the first class", inputMode: "text" }),
 
   suggestion({ prediction }) {
-    const suggested = prediction?.source === "model" && classes().find(({ id }) => id === prediction.class_id);
+    const suggested = isGuess(prediction) && classes().find(({ id }) => id === prediction.class_id);
     return suggested ? { ...answerOf(suggested), sure: `${percent(prediction.confidence)} sure` } : null;
   },
 

@@ -2,7 +2,7 @@
 
 import { html } from "../shared/dom.js";
 import { number } from "../shared/format.js";
-import { suggestionButton } from "./suggestion.js";
+import { isGuess, suggestionButton } from "./suggestion.js";
 
 const LARGEST = 1e30;
 const PLAIN = /^(\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?$/i;
@@ -65,7 +65,7 @@ export const quantity = {
 
   /** Enter saves just the number that is shown. */
   suggestion({ prediction }) {
-    if (prediction?.source !== "model") return null;
+    if (!isGuess(prediction)) return null;
     return { label: rounded(prediction.label, prediction.spread), sure: `± ${number(prediction.spread, 2)}` };
   },
 

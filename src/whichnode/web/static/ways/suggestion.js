@@ -1,5 +1,7 @@
 import { html } from "../shared/dom.js";
 
+export const isGuess = (prediction) => ["model", "hint"].includes(prediction?.source);
+
 /** A button for the suggestion. It keeps its place when there is none. */
 export function suggestionButton({ suggestion, give }, draw) {
   if (!suggestion) return html("button", { class: "accept", disabled: true }, "No suggestion");

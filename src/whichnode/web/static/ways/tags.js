@@ -5,6 +5,7 @@ import { html } from "../shared/dom.js";
 import { count, percent } from "../shared/format.js";
 import { namesIn, swatch } from "../shared/marks.js";
 import * as known from "./classes.js";
+import { isGuess } from "./suggestion.js";
 
 const SUGGESTED = "+"; // the key that ticks the suggestion
 
@@ -43,7 +44,7 @@ const ticks = {
 };
 
 function suggestion({ prediction }) {
-  if (prediction?.source !== "model") return null;
+  if (!isGuess(prediction)) return null;
   return { label: prediction.label, sure: `${percent(prediction.confidence)} sure of all` };
 }
 
