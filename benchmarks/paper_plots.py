@@ -5,7 +5,8 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from benchmarks.publish import DOCS
-from whichnode.simulate.curves import GREY, PALETTE, draw, plain_axes, styles
+from whichnode.report.plots import GREY, PALETTE, plain_axes
+from whichnode.simulate.curves import draw, styles
 from whichnode.simulate.report import duration
 
 

@@ -1,5 +1,6 @@
 """Ask, tell, predict: the one loop that live work and simulation both run."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from copy import copy
 from dataclasses import replace
@@ -15,6 +16,7 @@ from whichnode.fits import Fits
 from whichnode.goals import Find, Goal, LabelAll
 from whichnode.graph import Graph, Id
 from whichnode.graph.ids import plain
+from whichnode.markup import card, tallied
 from whichnode.models import Model, as_model
 from whichnode.models.bayes import Bayes, BayesFit
 from whichnode.models.bayes.members import Members
@@ -263,6 +265,21 @@ class Learner:
     def __repr__(self) -> str:
         method = f"{type(self.strategy).__name__}, {type(self.model).__name__}"
         return f"Learner({method}, {len(self.labels):,} of {self.graph.n_nodes:,} nodes labelled)"
+
+    def _repr_html_(self) -> str:
+        """It fits nothing."""
+        record = self._record
+        counts = Counter(name for label in record.given.values() for name in self.task.classes_of(label))
+        facts = {
+            "Labelled": f"{len(record.given):,} of {self.graph.n_nodes:,} nodes",
+            "Classes": tallied(dict(counts.most_common()) | {name: counts[name] for name in self.classes}),
+            "Skipped": record.skipped and f"{len(record.skipped):,}",
+            "Hints": tallied(
+                {name: len(each.nodes) for name, each in record.hints.items() if len(each.nodes)}
+            ),
+            "Method": f"{self.task.name}, {type(self.strategy).__name__}, {type(self.model).__name__}",
+        }
+        return card("Learner", facts)
 
     @property
     def _fits(self) -> Fits:

@@ -1,13 +1,14 @@
 """A label for every node, with where it came from."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.errors import InputError
+from whichnode.markup import ROWS, card, listed, shortened, table, tallied
 from whichnode.tasks import Task
 from whichnode.tasks.classification import Classification
 from whichnode.tasks.multilabel import as_cell
@@ -119,3 +120,26 @@ class Prediction:
 
     def __repr__(self) -> str:
         return f"Prediction({len(self.ids):,} nodes, {len(self.classes)} classes)"
+
+    def _repr_html_(self) -> str:
+        rows = {name: getattr(self, name) for name in ("labels", "sources", "probabilities", "spread")}
+        first = {name: None if column is None else column[:ROWS] for name, column in rows.items()}
+        ids = [self.ids[at] for at in range(min(ROWS, len(self.ids)))]
+        columns = replace(self, ids=ids, **first).columns()  # type: ignore[arg-type]
+        counts = {
+            source: int((self.sources == source).sum()) for source in ("human", "model", "hint", "none")
+        }
+        facts = {
+            "Nodes": f"{len(self.ids):,}" + f"; the first {ROWS} are below" * (len(self.ids) > ROWS),
+            "Sources": tallied({source: count for source, count in counts.items() if count}),
+            "Classes": listed(self.classes, len(self.classes)),
+            "Warning": self.warning,
+        }
+        cells = (map(_cell, row) for row in zip(*columns.values(), strict=True))
+        return card("Prediction", facts, table(list(columns), map(list, cells)))
+
+
+def _cell(value: Any) -> str:
+    if isinstance(value, float | np.floating):
+        return f"{value:,.0f}" if 1e3 <= abs(float(value)) < 1e15 else f"{value:.4g}"
+    return "" if value is None else shortened(value)

@@ -7,16 +7,19 @@ from typing import Any
 import numpy as np
 
 from whichnode.arrays import Array
-from whichnode.assess import explain, searching, stopping, suspects
+from whichnode.assess import explain, learning, searching, stopping, suspects
 from whichnode.assess.audit import FEWEST, AuditSample, Baseline, Estimate
 from whichnode.assess.census import Census
 from whichnode.assess.judges import JUDGES
 from whichnode.assess.snapshot import SAMPLE, Snapshot
 from whichnode.assess.stopping import named
+from whichnode.assess.wording import MEASURES, shown, spelled
 from whichnode.graph import Id
 from whichnode.learner import Learner
+from whichnode.markup import card
 
-_RELIANCE = {
+SLIGHT = 0.005  # a smaller share is not worth naming
+RELIANCE = {
     "features": "the nodes' own features",
     "edges": "the edges alone",
     "both": "features spread along the edges",
@@ -120,6 +123,14 @@ class Assessment:
     def advice(self) -> stopping.Advice:
         return stopping.advise(self._snapshot, self._audit, self.baseline, self._worth)
 
+    def learning_curve(self) -> dict[int, Estimate]:
+        """{answers: the audit's figure, had labelling ended there}, up to today's. It fits many models."""
+        if (today := self._figures[0]) is None:
+            return {}
+        return dict(learning.earlier_figures(self._snapshot, self._audit)) | {
+            len(self._snapshot.labels): today
+        }
+
     def search(self, name: Any, recall: float = searching.RECALL) -> searching.Search:
         """Whether this share of a class's members is found."""
         return searching.advise(self._snapshot, self.census, name, recall)
@@ -153,7 +164,7 @@ class Assessment:
     @property
     def relies_on(self) -> str:
         """The `reliance`, the `relations` and the `hints` in words."""
-        sources = _in_words({_RELIANCE[source]: share for source, share in self.reliance.items()})
+        sources = _in_words({RELIANCE[source]: share for source, share in self.reliance.items()})
         parts = [sources or "the answers alone, since the graph has neither edges nor features"]
         if sources and (relations := _in_words(self.relations)):
             parts.append(f"by relation, {relations}")
@@ -171,6 +182,20 @@ class Assessment:
     def opinions(self, node: Id) -> list[explain.Opinion]:
         """What the sources beside the answers say of this node, the heaviest first."""
         return explain.opinions(self._snapshot, self._position(node))
+
+    def _repr_html_(self) -> str:
+        (title, show), (found, baseline) = MEASURES[self._snapshot.task.measure], self._figures
+        facts = {
+            title: found
+            and "{} on the unlabelled nodes ({}, a 90% interval from {:,} audit answers)".format(
+                *spelled(found.interval, show), self.audited
+            ),
+            "Baseline": baseline and f"{show(baseline.estimate)} by always answering {shown(baseline.label)}",
+            "Notes": " ".join(self.notes),
+            "Advice": self.advice.reason,
+            "Relies on": len(self._snapshot.labels) and self.relies_on,
+        }
+        return card("Assessment", facts)
 
     def _position(self, node: Id) -> int:
         return int(self._snapshot.graph.ids.positions([node])[0])
@@ -205,4 +230,4 @@ class Assessment:
 
 def _in_words(shares: dict[str, float]) -> str:
     largest_first = sorted(shares, key=lambda name: -shares[name])
-    return ", ".join(f"{name} ({shares[name]:.0%})" for name in largest_first if shares[name] >= 0.005)
+    return ", ".join(f"{name} ({shares[name]:.0%})" for name in largest_first if shares[name] >= SLIGHT)

@@ -27,6 +27,7 @@ COMMANDS = {
     "serve": "serve:serve",
     "predict": "reports:predict",
     "status": "reports:status",
+    "report": "reports:report",
     "skip": "revising:skip",
     "restore": "revising:restore",
     "correct": "revising:correct",

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from whichnode.assess.wording import amount, share, spelled
 from whichnode.cli.common import NEXT_LINE, some
 
 HEADINGS = {"left": "members left", "precision": "precision", "recall": "recall"}
@@ -33,9 +34,7 @@ def _table(tallies: dict[str, dict[str, Any]]) -> list[str]:
 def _cell(figure: dict[str, float] | None, kind: str) -> str:
     if figure is None:
         return "none predicted"
-    if kind == "left":
-        return "{estimate:,} ({low:,} to {high:,})".format(**figure)
-    return f"{min(figure['estimate'], 0.99):.0%} ({min(figure['low'], 0.99):.0%} to {figure['high']:.0%})"
+    return "{} ({})".format(*spelled(figure, amount if kind == "left" else share))
 
 
 def _search(name: str, search: dict[str, Any], facts: dict[str, Any]) -> list[str]:

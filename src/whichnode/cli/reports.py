@@ -1,6 +1,7 @@
-"""Commands that only read: status, predict, export, history and conflicts."""
+"""Commands that only read: status, report, predict, export, history and conflicts."""
 
 import json
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -12,14 +13,14 @@ from whichnode.cli.trust import status_lines
 from whichnode.io.table import counted
 from whichnode.project import Event, Project
 
+Recall = Annotated[float, typer.Option(metavar="SHARE", help="The share of a class that is to be found.")]
+
 
 def status(
     folder: Folder,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
     find: Find = None,
-    recall: Annotated[
-        float, typer.Option(metavar="SHARE", help="The share of a class that is to be found.")
-    ] = RECALL,
+    recall: Recall = RECALL,
 ) -> None:
     """Show progress, accuracy and whether to stop."""
     facts = Project(folder).status(find=find, recall=recall)
@@ -29,6 +30,19 @@ def status(
     for name, text in (_progress(facts) | status_lines(facts) | finding_lines(facts)).items():
         if text:
             print(f"{name:<10} {text}")
+
+
+def report(
+    folder: Folder,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE", help="The file to write.")] = Path(
+        "report.html"
+    ),
+    find: Find = None,
+    recall: Recall = RECALL,
+) -> None:
+    """Write one HTML file that shows the work so far, and how good it is."""
+    Project(folder).write_report(output, find=find, recall=recall)
+    note(f"Wrote {output}.")
 
 
 def predict(

@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 import typer
 
+from whichnode.assess.wording import MEASURES, shown, spelled
 from whichnode.cli.common import NEXT_LINE, Folder, Output, note
 from whichnode.io.table import counted
 from whichnode.project import Project
@@ -54,24 +55,22 @@ def explain(
             "hint": f"{sure}, from hints alone",
             "none": "with nothing to go on",
         }[prediction["source"]]
-        print(f"{node} is {_shown(prediction['label'])}, {basis}.")
+        print(f"{node} is {shown(prediction['label'])}, {basis}.")
     if found["why"]:
         print(found["why"])
     for each in found["opinions"]:
-        print(
-            f"The source {each['source']!r} says {_shown(each['label'])}, with weight {each['weight']:.2f}."
-        )
+        print(f"The source {each['source']!r} says {shown(each['label'])}, with weight {each['weight']:.2f}.")
     if found["influences"]:
         print("The answers that weigh most on it:")
     for each in found["influences"]:
-        print(f"  {each['weight']:+.2f}  {each['node']}  {_shown(each['label'])}")
+        print(f"  {each['weight']:+.2f}  {each['node']}  {shown(each['label'])}")
 
 
 def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     """The lines of `whichnode status` on how far to trust the predictions."""
     measure, notes = task_named(facts["task"]).measure, list(facts["notes"])
     if facts["baseline"]:
-        notes = (_error_lines(facts) if measure == "error" else _share_lines(facts, measure)) + notes
+        notes = _figure_lines(facts, measure) + notes
     elif not facts["audited"] and not facts["audit_open"] and facts["labelled"] < facts["nodes"]:
         notes[0] += " `whichnode audit` draws one."
     return {
@@ -88,21 +87,14 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
     }
 
 
-def _share_lines(facts: dict[str, Any], measure: str) -> list[str]:
-    found, baseline = facts[measure], facts["baseline"]
-    figures = found["estimate"], found["low"], baseline[measure]
-    estimate, low, plain = (min(figure, 0.99) for figure in figures)  # never rounded up to certainty
+def _figure_lines(facts: dict[str, Any], measure: str) -> list[str]:
+    (_, show), baseline = MEASURES[measure], facts["baseline"]
+    estimate, interval = spelled(facts[measure], show)
+    label = shown(baseline["label"]) if measure == "error" else repr(baseline["label"])
+    estimate += " on average" * (measure == "error")
     return [
-        f"{estimate:.0%} on {_nodes(facts)} ({low:.0%} to {found['high']:.0%}, {_interval(facts)})",
-        f"{plain:.0%} by always answering {baseline['label']!r}",
-    ]
-
-
-def _error_lines(facts: dict[str, Any]) -> list[str]:
-    estimate, low, high = (_amount(facts["error"][name]) for name in ("estimate", "low", "high"))
-    return [
-        f"{estimate} on average on {_nodes(facts)} ({low} to {high}, {_interval(facts)})",
-        f"{_amount(facts['baseline']['error'])} by always answering {_shown(facts['baseline']['label'])}",
+        f"{estimate} on {_nodes(facts)} ({interval}, {_interval(facts)})",
+        f"{show(baseline[measure])} by always answering {label}",
     ]
 
 
@@ -112,11 +104,3 @@ def _nodes(facts: dict[str, Any]) -> str:
 
 def _interval(facts: dict[str, Any]) -> str:
     return f"a 90% interval from {counted(facts['audited'], 'audit answer')}"
-
-
-def _amount(value: float) -> str:
-    return f"{value:,.0f}" if 1e3 <= value < 1e15 else f"{value:.4g}"
-
-
-def _shown(label: Any) -> str:
-    return f"{label:.6g}" if isinstance(label, float) else str(label)

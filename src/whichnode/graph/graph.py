@@ -14,6 +14,7 @@ from whichnode.graph.kinds import Features, Kind
 from whichnode.graph.matrices import feature_matrix, undirected
 from whichnode.graph.paths import RelationPath, paths
 from whichnode.graph.relations import Relation, count_pairs
+from whichnode.markup import card, listed, tallied
 
 
 class Graph:
@@ -211,6 +212,21 @@ class Graph:
             return f"Graph({self.n_nodes:,} nodes, {sizes})"
         kinds = ", ".join(f"{name}: {len(kind):,}" for name, kind in self.kinds.items())
         return f"Graph({kinds}; {len(self.relations)} relations, {sizes})"
+
+    def _repr_html_(self) -> str:
+        groups = self.kind.features
+        facts = {
+            "Nodes": f"{self.n_nodes:,}" + f" of the kind {self.kind.name}" * (not self.is_plain),
+            "Other kinds": tallied({k.name: len(k) for k in self.kinds.values() if k is not self.kind}),
+            "Edges": f"{self.n_edges:,}",
+            "Relations": tallied({f"{r.name}, {r.source} to {r.target}": len(r) for r in self.relations}),
+            "Features": tallied({name: group.matrix.shape[1] for name, group in groups.items()})
+            if len(groups) > 1
+            else f"{self.n_features:,}",
+            "Columns": listed(self.columns, len(self.columns)),
+            "Ids": listed(map(self.ids.__getitem__, range(self.n_nodes)), self.n_nodes),
+        }
+        return card("Graph", facts)
 
 
 def _no_edges(size: int) -> Sparse:

@@ -21,6 +21,7 @@ from whichnode.project import (
     exchange,
     finding,
     hinting,
+    reporting,
     revising,
     schemas,
     status,
@@ -332,6 +333,10 @@ class Project:
         for notice in notices:
             notify(notice)
         return len(rows)
+
+    def write_report(self, path: Location, *, find: Any = None, recall: float = RECALL) -> None:
+        """Write one HTML file that shows the work so far, and how good it is. The options are `status`'s."""
+        reporting.write_report(self.folder, path, find, recall)
 
     def write_table(
         self, header: Sequence[str], rows: Iterable[Sequence[Any]], path: Location | None

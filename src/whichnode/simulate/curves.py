@@ -6,6 +6,7 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from whichnode.report.plots import GREY, PALETTE, plain_axes
 from whichnode.simulate.summary import METHOD, half_width
 
 SCORES = {
@@ -19,9 +20,7 @@ SCORES = {
     "rmse": "RMSE",
 }
 SHARES = SCORES.keys() - {"r2", "rmse"}
-PALETTE = ("#2563eb", "#e8710a", "#0d9488", "#db2777", "#7c3aed", "#65a30d", "#b45309", "#0ea5e9", "#dc2626")
 DASHES = ("solid", "dashed", "dotted")
-GREY = "#6b7280"
 
 Style = tuple[str, str]
 
@@ -57,10 +56,3 @@ def draw(axes: Axes, rows: Any, score: str, style: Mapping[Any, Style], bands: b
     axes.yaxis.set_major_locator(MaxNLocator(7, steps=[1, 2, 5, 10]))
     axes.set_xlabel("Questions asked", color=GREY)
     plain_axes(axes)
-
-
-def plain_axes(axes: Axes) -> None:
-    axes.spines[:].set_visible(False)
-    axes.grid(axis="y", color=GREY, alpha=0.2, lw=0.7)
-    axes.set_axisbelow(True)
-    axes.tick_params(which="both", colors=GREY, length=0)

@@ -1,6 +1,5 @@
 """A sweep's table as one HTML file that needs nothing else."""
 
-import io
 import math
 from html import escape
 from importlib.metadata import version
@@ -10,9 +9,10 @@ from string import Template
 from typing import Any
 
 import pandas as pd
-from matplotlib import rc_context
-from matplotlib.figure import Figure
 
+from whichnode.markup import Html
+from whichnode.report.document import stylesheet, write_document
+from whichnode.report.plots import svg
 from whichnode.simulate.curves import SCORES, SHARES, Style, draw, styles
 from whichnode.simulate.summary import HEADLINES, METHOD, SETTING, baseline_among, headline, summarise
 
@@ -35,15 +35,14 @@ def write_report(table: Any, path: str | Path, baseline: str | None = None) -> N
         counts=" · ".join(
             f"{(count := table[one].nunique())} {one if count == 1 else many}" for many, one in counts.items()
         ),
-        highlights="\n".join(
-            f'section:has(.m{at}:hover) [id$="-m{at}"] {{ opacity: 1 !important; }}'
-            for at in range(len(style))
-        ),
         sections="\n".join(sections),
         baseline=escape(baseline),
         version=version("whichnode"),
     )
-    Path(path).write_text(page, "utf-8")
+    highlights = "\n".join(
+        f'section:has(.m{at}:hover) [id$="-m{at}"] {{ opacity: 1 !important; }}' for at in range(len(style))
+    )
+    write_document(path, "whichnode simulation", stylesheet("simulation") + highlights, Html(page))
 
 
 def plain_text(table: Any, baseline: str | None = None) -> str:
@@ -134,15 +133,4 @@ def _verdict(best: Any, line: dict[str, str], score: str) -> str:
 
 
 def _svg(rows: Any, score: str, style: dict[Any, Style]) -> str:
-    text = io.StringIO()
-    with rc_context({"svg.fonttype": "none", "font.size": 9.5}):
-        figure = Figure((5.2, 3.3), layout="constrained")
-        draw(figure.subplots(), rows, score, style)
-        figure.savefig(
-            text,
-            format="svg",
-            transparent=True,
-            metadata=dict.fromkeys(["Creator", "Date", "Format", "Type"]),
-        )
-    label = f'<svg role="img" aria-label="{SCORES[score]} against questions asked"'
-    return label + text.getvalue().partition("<svg")[2]
+    return svg(lambda axes: draw(axes, rows, score, style), f"{SCORES[score]} against questions asked")

@@ -12,13 +12,13 @@ from fastapi import APIRouter, Query
 from fastapi.responses import FileResponse, JSONResponse
 from starlette.background import BackgroundTask
 
+from whichnode.assess.atlas import atlas
 from whichnode.assess.searching import RECALL
 from whichnode.errors import InputError
 from whichnode.project import ClassId, Project, Repeated, Stale
 from whichnode.project.hands import HOURS
 from whichnode.project.predictions import write_predictions
 from whichnode.tasks import task_named
-from whichnode.web.atlas import atlas
 from whichnode.web.cards import Cards
 from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Renaming, Seeking, Undo
 from whichnode.web.review import review_lists
@@ -154,7 +154,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     @api.get("/map")
     def sample_map() -> Json:
         """Up to 1,000 nodes with their places and predictions, and some of the edges among them."""
-        return atlas(project)
+        return atlas(project.learner(), project.drawn())
 
     @api.get("/review")
     def review(limit: Limit = LISTED) -> Json:

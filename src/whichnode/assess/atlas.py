@@ -1,5 +1,6 @@
 """The map: a fixed sample of the nodes, laid out so that those the model takes for alike lie together."""
 
+from collections.abc import Container
 from typing import Any
 
 import numpy as np
@@ -7,16 +8,17 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph import Graph
 from whichnode.graph.surroundings import caption
-from whichnode.project import Project
+from whichnode.learner import Learner
 from whichnode.views import default_basis
 
 POINTS, LINKS, AXES = 1_000, 2_000, 30
 
 
-def atlas(project: Project) -> dict[str, Any]:
-    graph = project.graph
+def atlas(learner: Learner, hidden: Container[str]) -> dict[str, Any]:
+    """The `hidden` nodes are an audit's, and get no prediction."""
+    graph = learner.graph
     layout = graph.cache.arrays("map-1", lambda: _layout(graph))
-    guess, hidden = project.predict(graph.ids.at(layout["nodes"])), project.drawn()
+    guess = learner.predict(graph.ids.at(layout["nodes"]))
     places = layout["places"].round(4).tolist()
     points = [
         {
