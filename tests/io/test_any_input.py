@@ -68,3 +68,21 @@ def test_a_file_of_one_comment_that_names_a_column_is_refused(write):
 def test_a_header_of_three_ids_and_no_rows_gets_one_message(write):
     with pytest.raises(InputError, match="not clear which columns"):
         read_dataset(write("e.csv", "the order id,a user id,an item id\n"))
+
+
+NAMES = st.text("abcé_-.#% 07", min_size=1, max_size=4).map("n{}x".format)
+
+
+@settings(max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(NAMES, min_size=2, max_size=8, unique=True), st.sampled_from(",;\t"), st.data())
+def test_every_row_of_a_sound_table_survives(write, names, separator, data):
+    def table(name, *rows):
+        return write(name, "\n".join(map(separator.join, rows)))
+
+    pairs = data.draw(st.lists(st.permutations(names).map(lambda each: each[:2]), min_size=1, max_size=8))
+    labels = {name: data.draw(st.sampled_from(["shop", "two words", "é"])) for name in names}
+    nodes = table("n.csv", ["id", "label"], *labels.items())
+    graph = read_dataset(table("e.csv", ["source", "target"], *pairs), nodes).graph
+    edges = zip(*map(graph.ids.at, graph.adjacency.nonzero()), strict=True)
+    assert list(graph.ids) == names and set(map(frozenset, edges)) == set(map(frozenset, pairs))
+    assert {answer.node: answer.label for answer in read_answers(nodes, names)} == labels

@@ -154,5 +154,12 @@ def test_model_change_is_the_move_of_a_refit_with_the_predicted_label():
 
     now = ridge(SEEN, SEEN % 3)
     moves = [ridge([*SEEN, node], [*SEEN % 3, (V[node] @ now).argmax()]) - now for node in OPEN]
-    best = OPEN[np.linalg.norm(moves, axis=(1, 2)).argmax()]
-    assert ModelChange(**OPTIONS).select(round_of(GRAPH, answers(3)), 1) == best
+    ranked = OPEN[np.argsort(-np.linalg.norm(moves, axis=(1, 2)))].tolist()
+
+    def picks(size, seed=0, **options):
+        return ModelChange(**OPTIONS, **options).select(round_of(GRAPH, answers(3), seed=seed), size).tolist()
+
+    greedy = picks(8, share=1, batch="greedy")
+    assert picks(8, share=1) == ranked[:8] != greedy and greedy[0] == ranked[0]
+    # The best of a tenth of the pool, which is three nodes, lies a quarter of the way down on average.
+    assert np.mean([ranked.index(*picks(1, seed)) for seed in range(100)]) == pytest.approx(7, abs=2)

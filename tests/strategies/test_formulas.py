@@ -151,13 +151,14 @@ def test_grain_objectives():
 
 
 @pytest.mark.parametrize("accuracy", [1, 0.6])
-def test_rim_activates_the_most_nodes(accuracy):
+@pytest.mark.parametrize(("influence", "steps"), [("code", TWO_STEPS.T), ("propagation", TWO_STEPS)])
+def test_rim_activates_the_most_nodes(accuracy, influence, steps):
     trust = np.full(N, float(accuracy))
     trust[:6] = rim.RIM(accuracy=accuracy).teach(round_of(GRAPH, ANSWERS)).beliefs
-    assert_allclose(rim.influence(GRAPH, 0.05).toarray(), (TWO_STEPS * (TWO_STEPS > 0.05)).T, atol=1e-6)
+    assert_allclose(rim.influence(GRAPH, 0.05, False).toarray(), TWO_STEPS * (TWO_STEPS > 0.05), atol=1e-6)
     assert_greedy(
-        picks("rim", 6, accuracy=accuracy),
-        lambda nodes: ((trust * TWO_STEPS)[:, nodes] > 0.05).any(axis=1).sum(),
+        picks("rim", 6, accuracy=accuracy, influence=influence),
+        lambda nodes: ((trust * steps)[:, nodes] > 0.05).any(axis=1).sum(),
     )
 
 

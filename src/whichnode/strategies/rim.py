@@ -3,9 +3,8 @@
 It picks the node that activates most new nodes. A label's influence, and its weight in training, shrink with
 its reliability: how like the other nodes with that label it is. With an exact oracle all labels are reliable.
 
-Departures: the influence of k on j is P²[j, k], where the authors' code takes the transposed entry; steps too
-faint to add a twentieth of the threshold are left out; similarity is measured on Z cut to 128 axes; and the
-reliabilities are iterated afresh in each round.
+Departures: steps too faint to add a twentieth of the threshold are left out; similarity is measured on Z cut
+to 128 axes; and the reliabilities are iterated afresh in each round.
 """
 
 from dataclasses import dataclass, replace
@@ -19,7 +18,7 @@ from whichnode.graph import Graph
 from whichnode.graph.operators import transition
 from whichnode.models import Labels
 from whichnode.models.features import embedding
-from whichnode.models.options import check_option
+from whichnode.models.options import check_choice, check_option
 from whichnode.strategies.base import Round
 from whichnode.strategies.parts.picking import shortlist
 from whichnode.strategies.parts.two_hops import product_rows
@@ -27,18 +26,26 @@ from whichnode.strategies.parts.two_hops import product_rows
 
 @dataclass(frozen=True, kw_only=True)
 class RIM:
-    """`accuracy` is the chance that an answer is right. Influence above `threshold` activates a node."""
+    """
+    Args:
+        accuracy: The chance that an answer is right.
+        threshold: Influence above this activates a node.
+        influence: That of k on j is P²[k, j] in the authors' "code", and P²[j, k] in "propagation".
+    """
 
     model: ClassVar[str] = "sgc"
     accuracy: float = 1.0
     threshold: float = 0.05
+    influence: str = "code"
 
     def __post_init__(self) -> None:
         check_option("accuracy", self.accuracy, 0.01, 1)
         check_option("threshold", self.threshold, 0.001, 1)
+        check_choice("influence", self.influence, "code", "propagation")
 
     def select(self, round: Round, size: int) -> Array:
-        reach, nodes = influence(round.graph, self.threshold), shortlist(round, None, size)
+        reach = influence(round.graph, self.threshold, transposed=self.influence == "propagation")
+        nodes = shortlist(round, None, size)
         trust = np.append(self.teach(round).beliefs, np.full(len(round.pending), self.accuracy))
         exerted = reach[round.taken].tocoo()
         inactive = np.ones(round.graph.n_nodes, np.float32)
@@ -71,8 +78,8 @@ class RIM:
         return replace(labels, weights=reliability)
 
 
-def influence(graph: Graph, threshold: float) -> Sparse:
-    """Row k holds the entries P²[j, k] above the threshold. Each j has fewer than 1 / threshold of them."""
+def influence(graph: Graph, threshold: float, transposed: bool) -> Sparse:
+    """The entries of P² above the threshold, of which each of its rows has fewer than 1 / threshold."""
 
     def above(matrix: Sparse, least: float) -> Sparse:
         matrix.data[matrix.data <= least] = 0
@@ -84,6 +91,7 @@ def influence(graph: Graph, threshold: float) -> Sparse:
         reachable = step @ step.max(axis=1).toarray().ravel() > threshold
         first = sp.diags_array(reachable.astype(np.float32), format="csr") @ step
         blocks = product_rows(first, above(step.copy(), threshold / 20))
-        return sp.vstack([above(block, threshold).copy() for block in blocks]).T.tocsr()
+        strong = sp.vstack([above(block, threshold).copy() for block in blocks])
+        return (strong.T if transposed else strong).tocsr()
 
-    return graph.cache.sparse(f"influence-2-{threshold}", build)
+    return graph.cache.sparse(f"influence-3-{threshold}-{transposed}", build)
