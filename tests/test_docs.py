@@ -12,7 +12,9 @@ ROOT = Path(__file__).parent.parent
 PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/python.md", "docs/relations.md", "docs/report.md"])
+@pytest.mark.parametrize(
+    "page", ["README.md", "docs/python.md", "docs/relations.md", "docs/report.md", "docs/new-rows.md"]
+)
 def test_the_examples_run(page, tmp_path):
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert blocks

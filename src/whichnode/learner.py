@@ -1,7 +1,7 @@
 """Ask, tell, predict: the one loop that live work and simulation both run."""
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import replace
 from functools import cache
@@ -15,7 +15,10 @@ from whichnode.errors import InputError
 from whichnode.fits import Fits
 from whichnode.goals import Find, Goal, LabelAll
 from whichnode.graph import Graph, Id
+from whichnode.graph.addition import Addition
+from whichnode.graph.grown import grown
 from whichnode.graph.ids import plain
+from whichnode.graph.newcomers import Newcomers
 from whichnode.markup import card, tallied
 from whichnode.models import Model, as_model
 from whichnode.models.bayes import Bayes, BayesFit
@@ -24,6 +27,7 @@ from whichnode.models.teaching import SoftLabels, Trained, lesson, soft_labels
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.record import Record
+from whichnode.sources.base import Nodes
 from whichnode.sources.hints import Hinting, Hints
 from whichnode.sources.hints.reading import read_hints
 from whichnode.strategies import Pool, Round, Strategy, as_strategy
@@ -170,12 +174,25 @@ class Learner:
     def predict(self, nodes: Iterable[Id] | None = None) -> Prediction:
         """A label for every node, or for just these."""
         at = np.arange(self.graph.n_nodes) if nodes is None else _positions(self.graph, nodes)
-        ids = self.graph.ids if nodes is None else self.graph.ids.at(at)
+        return self._prediction(self.graph.ids if nodes is None else self.graph.ids.at(at), at, at, self._fit)
+
+    def score(self, addition: Addition) -> Prediction:
+        """A label for each node that the addition would bring. Nothing is changed."""
+        new = Newcomers(self.graph, addition, self.graph.n_nodes + np.arange(len(addition.ids)))
+        if not isinstance(self.model, Bayes):  # it is trained again, on the graph with the new rows
+            twin = self.copy()
+            twin.graph, twin._latest = grown(self.graph, addition), None
+            return twin.predict(list(addition.ids))
+        self.outputs(self.labels.nodes[:1])  # so its calibration is done once, and not for each copy
+        return self._prediction(list(addition.ids), new, new.nodes, cache(lambda: self._fit().beside(new)))
+
+    def _prediction(self, ids: Sequence[Any], nodes: Nodes, at: Array, fit: Callable[[], Any]) -> Prediction:
         hints = self.hinting.sources if self._takes_hints else []
         if not self.can_predict:
             return Prediction.without_answers(ids, self.classes, self.task)
-        outputs, facts = self.outputs(at), self._record.facts(at, self.modelled_classes)
-        origins = sources(self.graph, self.labels, at, hints, outputs)
+        outputs = self.task.outputs(fit, replace(self.labels, n_classes=len(self.modelled_classes)), at)
+        facts = self._record.facts(at, self.modelled_classes)
+        origins = sources(self.graph, self.labels, nodes, hints, outputs)
         labels, probabilities, spread, warning = self.task.guesses(outputs, facts)
         warning = warning if self._record.given else ONLY_HINTS
         return Prediction(ids, labels, origins, probabilities, facts.classes, spread, warning, self.task)

@@ -49,6 +49,13 @@ class Prediction:
         """The probability of each node's label."""
         return self.task.confidence(self.probabilities)
 
+    def first(self, n: int | None) -> "Prediction":
+        """Of the first `n` nodes, or of all."""
+        parts = ("ids", "labels", "sources", "probabilities", "spread")
+        return replace(
+            self, **{name: each[:n] for name in parts if (each := getattr(self, name)) is not None}
+        )
+
     def columns(self, probabilities: bool = False) -> dict[str, Any]:
         """id, label, confidence (spread in regression) and source; and p(class) for each class, if asked."""
         trust = {"confidence": self.confidence} if self.spread is None else {"spread": self.spread}

@@ -6,13 +6,15 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Graph
+from whichnode.graph.newcomers import Newcomers, Trail
+from whichnode.sources.base import Nodes
 from whichnode.sources.hints import Hints
 from whichnode.tasks import Labels
 
 SOURCES = np.array(["none", "hint", "model", "human"])
 
 
-def sources(graph: Graph, labels: Labels, nodes: Array, hints: Sequence[Hints], outputs: Array) -> Array:
+def sources(graph: Graph, labels: Labels, nodes: Nodes, hints: Sequence[Hints], outputs: Array) -> Array:
     """A guess is the model's if an answer reaches its node, and a hint's if only hints reach it.
 
     So it is too where the model's `outputs` favour a class that no answer has.
@@ -22,18 +24,23 @@ def sources(graph: Graph, labels: Labels, nodes: Array, hints: Sequence[Hints], 
         level[_reached(graph, each.nodes, nodes)] = 1
     unanswered = bool(hints and labels.n_classes) and outputs.argmax(axis=1) >= labels.n_classes
     level[_reached(graph, labels.nodes, nodes) & ~(unanswered & (level == 1))] = 2
-    level[np.isin(nodes, labels.nodes)] = 3
+    level[np.isin(nodes.nodes if isinstance(nodes, Newcomers) else nodes, labels.nodes)] = 3
     return np.asarray(SOURCES[level])
 
 
-def _reached(graph: Graph, known: Array, nodes: Array) -> Array:
+def _reached(graph: Graph, known: Array, nodes: Nodes) -> Array:
     """Whether a path, or features at both ends, connect each node with one of those known."""
     described = _described_components(graph)
     reached = np.zeros(len(described), bool)
     reached[graph.components[known]] = True
-    if (reached & described).any():
+    if by_features := (reached & described).any():
         reached |= described
-    return np.asarray(reached[graph.components[nodes]])
+    if not isinstance(nodes, Newcomers):
+        return np.asarray(reached[graph.components[nodes]])
+    links = Trail.of(nodes.peers)
+    links = links.where(links.nodes < graph.n_nodes)
+    linked = np.bincount(links.owners, reached[graph.components[links.nodes]], len(nodes)) > 0
+    return np.asarray(linked if linked.all() else linked | (nodes.described & by_features))
 
 
 def _described_components(graph: Graph) -> Array:

@@ -54,6 +54,8 @@ def label(pipe, folder, who, barrier, rounds):
 def build(folder, job):
     if job == "init":
         Project.create(folder, ring(8), labels={0: "a", 1: "b"}, strategy="random")
+    elif job == "add":
+        Project(folder).add(edges=[{"source": "n0", "target": "new"}])
     else:
         Project(folder).update(ring(9))
 

@@ -1,10 +1,13 @@
 """What a basis of a few hundred columns is too coarse for: each answer's own neighbours and component."""
 
 from collections.abc import Iterable
+from copy import copy
+from typing import Any
 
 import numpy as np
 
 from whichnode.arrays import Array, Sparse, row_blocks
+from whichnode.graph.stacking import Patched, places
 
 COMPONENT_DOUBT = 0.5  # answers' worth of belief that a component is like the rest of the graph
 HUB = 100  # the links of a node with more neighbours weigh too little to be worth reading
@@ -17,19 +20,41 @@ class Nearby:
     """
 
     def __init__(self, links: Sparse, components: Array, answered: Array, strength: float) -> None:
-        self._component_of, self._answered, self._strength = components, answered, strength
+        self._component_of: Any = components
+        self._answered, self._strength = answered, strength
         self._components = components[answered]
         _, slots, sizes = np.unique(self._components, return_inverse=True, return_counts=True)
         self._sizes = sizes[slots]  # how many answers each answer's component has
         data, indices, starts = links.data, links.indices, links.indptr
-        counts = starts[answered + 1] - starts[answered]
-        counts[counts > HUB] = 0
+        self._counts = starts[answered + 1] - starts[answered]
+        counts = np.where(self._counts > HUB, 0, self._counts)
         givers = np.arange(len(answered)).repeat(counts)
         edges = np.arange(len(givers)) + (starts[answered] - counts.cumsum() + counts)[givers]
         self._givers, self._takers = givers, indices[edges]
         relative = data[edges] * counts[givers] / np.bincount(givers, data[edges])[givers]
         theirs = starts[self._takers + 1] - starts[self._takers]
         self._links = relative / np.sqrt((counts[givers] + 1.0) * (theirs + 1))
+
+    def beside(self, nodes: Array, takers: Array, partners: Array) -> "Nearby":
+        """The map to new `nodes`, from their links as pairs of positions. Each link counts as a usual one."""
+        twin, old = copy(self), partners < len(self._component_of)
+        own, components = takers - len(self._component_of), np.full(len(nodes), -2)
+        shared = self._component_of[partners[old]]
+        order = np.argsort(
+            np.isin(shared, self._components), kind="stable"
+        )  # one with answers is written last
+        components[own[old][order]] = shared[order]
+        twin._component_of = Patched(self._component_of, nodes, components)
+        by_position = np.argsort(self._answered)
+        slots = places(self._answered[by_position], partners)
+        givers, takers = by_position[slots[slots >= 0]], takers[slots >= 0]
+        counts, theirs = self._counts[givers] + 1, np.bincount(own)[own[slots >= 0]]
+        twin._givers, twin._takers, twin._links = (
+            givers,
+            takers,
+            (counts <= HUB) / np.sqrt((counts + 1) * (theirs + 1)),
+        )
+        return twin
 
     def times(self, values: Array, nodes: Array) -> Array:
         """S[nodes] · values."""

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import typer
 
 from whichnode.assess.searching import RECALL
-from whichnode.cli.common import Find, Folder, Output, note, particulars, some, tally
+from whichnode.cli.common import NEXT_LINE, Find, Folder, Output, note, particulars, some, tally
 from whichnode.cli.finding import finding_lines
 from whichnode.cli.trust import status_lines
 from whichnode.io.table import counted
@@ -134,6 +134,13 @@ def _progress(facts: dict[str, Any]) -> dict[str, Any]:
         "Graph": ", ".join(counted(facts[f"{noun}s"], noun) for noun in ("node", "edge", "feature")),
         "Kinds": len(facts["kinds"]) > 1
         and some([f"{name} {n:,}" for name, n in facts["kinds"].items()], 20),
+        "Added": (added := facts["added"])
+        and NEXT_LINE.join(
+            [
+                f"{counted(added['nodes'], 'node')} and {counted(added['edges'], 'edge')} since the build",
+                *added["notes"],
+            ]
+        ),
         "Limit": facts["candidates"] < facts["nodes"]
         and f"questions are about {counted(facts['candidates'], 'node')}",
         "Method": ", ".join(filter(None, (facts["task"], facts["strategy"], facts["model"]))),

@@ -107,6 +107,11 @@ class Graph:
         return self.assembled(kinds, self.relations, self._adjacency, self.n_edges, Cache())
 
     @property
+    def base(self) -> "Graph":
+        """The graph before any rows were added to it."""
+        return self
+
+    @property
     def is_plain(self) -> bool:
         return self._adjacency is not None
 

@@ -33,7 +33,7 @@ class Kind:
     def __post_init__(self) -> None:
         sizes = {name: len(column) for name, column in self.columns.items()}
         for name, size in (
-            sizes | {name: each.matrix.shape[0] for name, each in self.features.items()}
+            sizes | {name: rows for name, (rows, _) in shapes_of(self.features).items()}
         ).items():
             if size != len(self):
                 raise InputError(f"Column {name!r} has {size:,} values for {len(self):,} nodes.")
@@ -43,4 +43,9 @@ class Kind:
 
     @property
     def n_features(self) -> int:
-        return sum(each.matrix.shape[1] for each in self.features.values())
+        return sum(width for _, width in shapes_of(self.features).values())
+
+
+def shapes_of(groups: Mapping[str, Features]) -> dict[str, tuple[int, int]]:
+    """Groups that are put together only when they are read know their own."""
+    return getattr(groups, "shapes", None) or {name: each.matrix.shape for name, each in groups.items()}

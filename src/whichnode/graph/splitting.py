@@ -9,7 +9,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph.relations import Relation
 
-MOST_TYPES = 32
+MOST_TYPES, OTHER_TYPES = 32, "other types"
 
 
 def edges_at(relation: Relation, rows: Array) -> Relation:
@@ -30,7 +30,7 @@ def by_type(relation: Relation, numbers: Array, types: Sequence[str]) -> list[Re
     names = [name or relation.name for name in types]
     if np.count_nonzero(counts) > MOST_TYPES:
         for rare in np.argsort(-counts, kind="stable")[MOST_TYPES - 1 :]:
-            names[rare] = "other types"
+            names[rare] = OTHER_TYPES
     distinct, places = np.unique(np.array(names, object), return_inverse=True)
     groups = places.astype(np.int32)[numbers]
     parts = []

@@ -11,6 +11,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import CSR_PARTS, Array, Matrix
 from whichnode.graph import checksums
+from whichnode.graph.addition import Addition
 from whichnode.graph.cache import Cache
 from whichnode.graph.graph import Graph
 from whichnode.graph.ids import Ids
@@ -35,6 +36,16 @@ def save_graph(graph: Graph, folder: Path, cache: Path | None = None) -> dict[st
     summary = {"edges": graph.n_edges, "kinds": kinds, "relations": relations}
     (folder / SUMMARY).write_text(json.dumps(summary), "utf-8")
     return seal_graph(folder, cache)
+
+
+def save_addition(addition: Addition, folder: Path, cache: Path | None = None) -> dict[str, int]:
+    """In the form of a graph, whose edges may end beyond its nodes."""
+    return save_graph(Graph.assembled(addition.kinds, addition.relations, None, 0, Cache()), folder, cache)
+
+
+def load_addition(folder: Path, cache: Path | None, sums: Mapping[str, int]) -> Addition:
+    stored = load_graph(folder, cache, sums)
+    return Addition([*stored.kinds.values()], stored.relations)
 
 
 def seal_graph(folder: Path, cache: Path | None = None) -> dict[str, int]:

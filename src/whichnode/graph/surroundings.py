@@ -118,6 +118,12 @@ def _directions(relation: Relation, kind: str) -> dict[str, list[int]]:
 
 def _rows(graph: Graph, relation: Relation, side: int, position: int) -> Array:
     """The rows of the relation that have the node at this side."""
+    starts, rows = edge_index(graph, relation, side)
+    return rows[starts[position] : starts[position + 1]]
+
+
+def edge_index(graph: Graph, relation: Relation, side: int) -> tuple[Array, Array]:
+    """Where each node's rows start, among the relation's rows in the order of their nodes at this side."""
 
     def index() -> dict[str, Array]:
         rows, size = np.arange(len(relation), dtype=np.int32), len(graph.kinds[relation.kinds[side]])
@@ -125,4 +131,4 @@ def _rows(graph: Graph, relation: Relation, side: int, position: int) -> Array:
         return {"starts": by_node.indptr, "rows": by_node.indices}
 
     stored = graph.cache.arrays(f"rows-{graph.relations.index(relation)}-{side}", index)
-    return stored["rows"][stored["starts"][position] : stored["starts"][position + 1]]
+    return stored["starts"], stored["rows"]

@@ -164,8 +164,14 @@ def _drawable(ledger: Ledger, state: State, version: str, limit: Event | None) -
         mask = allowed(graph, limit)
         return np.ones(graph.n_nodes, bool) if mask is None else mask
 
+    layers = [layer["graph"] for layer in state.layers()]
+    if version in layers:  # its nodes come first
+        later = sum(layer["nodes"] for layer in state.layers()[layers.index(version) + 1 :])
+        mask, there = allowed(graph, limit), np.arange(graph.n_nodes) < graph.n_nodes - later
+        return there if mask is None else there & mask
+
     def compare() -> dict[str, Array]:
-        earlier = open_graph(ledger.folder, state.graphs[version].details)
+        earlier = open_graph(ledger.folder, *state.layers(version))
         mask = allowed(earlier, limit)
         candidates = set(earlier.ids if mask is None else compress(earlier.ids, mask))
         return {"nodes": np.fromiter((node in candidates for node in graph.ids), bool, graph.n_nodes)}
@@ -179,4 +185,5 @@ def _drawable(ledger: Ledger, state: State, version: str, limit: Event | None) -
 def _same_ids(*stored: Event) -> bool:
     """By their checksums, which are known even of a graph that is damaged."""
     first, second = (event.details["checksums"] for event in stored)
-    return all(name in first and first[name] == second.get(name) for name in ID_FILES)
+    built = not any("onto" in event.details for event in stored)
+    return built and all(name in first and first[name] == second.get(name) for name in ID_FILES)

@@ -87,3 +87,7 @@ def warm(graph: Graph, settings: dict[str, Any]) -> None:
     learner.ask(1)
     learner.predict(nodes)
     edges_of(graph, 0)
+    if graph.recipe:  # so that the first new row is as quick as any
+        from whichnode.views.folding import fold
+
+        fold(graph)

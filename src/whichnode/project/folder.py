@@ -3,15 +3,21 @@
 import os
 import shutil
 import sqlite3
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
-from whichnode.graph.storage import load_graph, save_graph
+from whichnode.graph.addition import Addition
+from whichnode.graph.cache import Cache
+from whichnode.graph.grown import Grown
+from whichnode.graph.storage import load_addition, load_graph, save_addition, save_graph
 from whichnode.project.log import StorageError, storing
+
+T = TypeVar("T")
 
 LOG, GRAPHS, HINTS, CACHE, LOCK = "project.sqlite", "graphs", "hints", "cache", "build.lock"
 WRITTEN = "written"  # in the cache: the checksums of the files that commands wrote or were told
@@ -34,13 +40,22 @@ def places(folder: Path, version: str) -> tuple[Path, Path]:
     return folder / GRAPHS / version, folder / CACHE / version
 
 
-def open_graph(folder: Path, stored: Mapping[str, Any]) -> Graph:
-    """`stored` is what `store_graph` gave."""
+def open_graph(folder: Path, built: Mapping[str, Any], *added: Mapping[str, Any]) -> Graph:
+    """From what `store_graph` gave, and what `store_addition` gave for each that came after it."""
+    graph = _opened(folder, built, load_graph)
+    if not added:
+        return graph
+    addition = Addition.of([_opened(folder, stored, load_addition) for stored in added])
+    cache = Cache(places(folder, added[-1]["graph"])[1], "".join(each["graph"] for each in (built, *added)))
+    return Grown(graph, addition, graph.n_edges + sum(stored["edges"] for stored in added), cache)
+
+
+def _opened(folder: Path, stored: Mapping[str, Any], load: Callable[[Path, Path, Any], T]) -> T:
     home, cache = places(folder, stored["graph"])
     try:
         if not stored["checksums"]:
             raise ValueError("files are missing or broken")
-        return load_graph(home, cache, stored["checksums"])
+        return load(home, cache, stored["checksums"])
     except (OSError, ValueError) as error:
         raise StorageError(
             f"The graph in {home} is damaged ({error}). The answers are safe: "
@@ -54,16 +69,24 @@ def store_graph(folder: Path, graph: Graph) -> dict[str, Any]:
         raise InputError("The graph has no nodes. Check its files.")
     if len(set(map(type, graph.ids))) > 1 and len(set(map(str, graph.ids))) < graph.n_nodes:
         raise InputError("A project keeps ids as text, and two of these read alike. Rename one of them.")
+    return _store(folder, partial(save_graph, graph))
+
+
+def store_addition(folder: Path, addition: Addition) -> dict[str, Any]:
+    return _store(folder, partial(save_addition, addition))
+
+
+def _store(folder: Path, save: Callable[[Path, Path], dict[str, int]]) -> dict[str, Any]:
     version = os.urandom(6).hex()
     home, cache = places(folder, version)
-    checksums = save_graph(graph, home, cache)
+    checksums = save(home, cache)
     sync(*home.iterdir(), home, home.parent, folder)
     return {"graph": version, "checksums": checksums}
 
 
-def tidy(folder: Path, named: Collection[str], current: str) -> None:
+def tidy(folder: Path, named: Collection[str], current: Collection[str]) -> None:
     """Delete the graphs that the log never named, and every cache but the current graph's."""
-    for part, kept in ((GRAPHS, named), (CACHE, [current, WRITTEN])):
+    for part, kept in ((GRAPHS, named), (CACHE, [*current, WRITTEN])):
         for home in folder.glob(f"{part}/*"):
             if home.name not in kept:
                 shutil.rmtree(home, ignore_errors=True)
@@ -88,7 +111,9 @@ def alone(folder: Path) -> Iterator[None]:
         except sqlite3.OperationalError as error:
             if error.sqlite_errorname != "SQLITE_BUSY":
                 raise
-            raise InputError("Another init or update of this project is running. Wait for it.") from error
+            raise InputError(
+                "Another init, update or add of this project is running. Wait for it."
+            ) from error
         yield
 
 

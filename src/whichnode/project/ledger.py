@@ -62,7 +62,7 @@ class Ledger:
     def graph(self, state: State) -> Graph:
         version = state.settings["graph"]
         if self._graph is None or self._graph[0] != version:
-            self._graph = version, open_graph(self.folder, state.graphs[version].details)
+            self._graph = version, open_graph(self.folder, *state.layers())
         return self._graph[1]
 
     def learner(self, state: State) -> Learner:

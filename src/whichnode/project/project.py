@@ -15,6 +15,7 @@ from whichnode.learner import Learner
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.project import (
+    adding,
     asking,
     auditing,
     building,
@@ -106,13 +107,13 @@ class Project:
 
     def update(
         self, graph: Graph, *, labels: Mapping[Any, Any] | None = None, who: str | None = None
-    ) -> None:
+    ) -> list[str]:
         """Replace the graph. Every answer is kept, and counts whenever its node is in the graph.
 
-        `labels` are taken only for nodes that never had an answer.
+        `labels` are taken only for nodes that never had an answer. Returns an account.
         """
         held = {} if labels is None else labels
-        updating.update(self._ledger, graph, held, self._ledger.person(who))
+        return updating.update(self._ledger, graph, held, self._ledger.person(who))
 
     def update_from_files(
         self,
@@ -127,6 +128,31 @@ class Project:
         """As `update`, from the arguments of `read_dataset`. What is left out stays. Returns an account."""
         sources = {"edges": edges, "nodes": nodes, "features": features}
         return updating.update_from_files(self._ledger, sources | reading, force, self._ledger.person(who))
+
+    def score(self, *, nodes: Any = None, edges: Any = None, features: Any = None) -> Prediction:
+        """A label for each new node. Nothing is stored.
+
+        The rows are files, frames or lists of {column: value}; a mapping of those names kinds or relations.
+        """
+        prediction, notices = self.score_quietly(nodes=nodes, edges=edges, features=features)
+        for notice in notices:
+            notify(notice)
+        return prediction
+
+    def score_quietly(self, **rows: Any) -> tuple[Prediction, list[str]]:
+        """As `score`, with its notices returned."""
+        return adding.score(self._ledger, rows)
+
+    def add(
+        self, *, nodes: Any = None, edges: Any = None, features: Any = None, who: str | None = None
+    ) -> list[str]:
+        """Add rows, given as to `score`, without building the graph again. Returns an account."""
+        rows = {"nodes": nodes, "edges": edges, "features": features}
+        return adding.add(self._ledger, rows, self._ledger.person(who))
+
+    def rebuild(self, *, who: str | None = None) -> list[str]:
+        """Build the graph again with the rows that were added. Returns an account."""
+        return updating.rebuild(self._ledger, self._ledger.person(who))
 
     def ask(
         self,
@@ -317,7 +343,12 @@ class Project:
     def write_predictions(
         self, path: Location | None = None, *, probabilities: bool = False, nodes: Iterable[Id] | None = None
     ) -> Prediction:
-        prediction = self.predict(nodes)
+        return self.write_prediction(self.predict(nodes), path, probabilities=probabilities)
+
+    def write_prediction(
+        self, prediction: Prediction, path: Location | None = None, *, probabilities: bool = False
+    ) -> Prediction:
+        """Any, such as one from `score`."""
         with room_for(self._ledger, path) as notices:
             write_predictions(prediction, path, probabilities)
         for notice in notices:

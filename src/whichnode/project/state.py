@@ -142,6 +142,13 @@ class State:
                 texts[into] = "; ".join(filter(None, [texts.get(into), texts.pop(own, None)]))
         return {name: texts[identity] for name, identity in classes.existing.items() if texts.get(identity)}
 
+    def layers(self, version: str | None = None) -> list[dict[str, Any]]:
+        """What was stored of a graph, or of today's: the one that was built, then each addition to it."""
+        layers = [self.graphs[version or self.settings["graph"]].details]
+        while "onto" in layers[-1]:
+            layers.append(self.graphs[layers[-1]["onto"]].details)
+        return layers[::-1]
+
     def first_change(self, node: str) -> int | None:
         """The change since which a node has had an answer."""
         return self.events[self._since[node] - 1].change
@@ -279,7 +286,7 @@ class State:
         for event in self.graphs.values():
             if event.id not in self.undone:
                 self.settings |= event.details
-        for name in ("checksums", "identity"):
+        for name in ("checksums", "identity", "onto", "nodes", "edges"):
             self.settings.pop(name, None)
         self.task = task_named(self.settings["task"])
         self.batches.clear()

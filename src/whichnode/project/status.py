@@ -7,7 +7,7 @@ from typing import Any
 from whichnode.assess import Assessment
 from whichnode.graph import Graph
 from whichnode.io.table import counted
-from whichnode.project import asking, auditing, finding, trust
+from whichnode.project import asking, auditing, finding, freshness, trust
 from whichnode.project.candidates import allowed
 from whichnode.project.ledger import METHOD, Ledger
 from whichnode.project.state import State
@@ -19,6 +19,7 @@ def status(ledger: Ledger, find: object, recall: float) -> dict[str, Any]:
     with ledger.reading() as state:
         graph, found = ledger.graph(state), trust.assessment(ledger, state)
         facts, outside, unanswerable = _progress(state, graph), _outside(state, graph), _unanswerable(state)
+        facts["added"] = freshness.added(ledger, state)
         curves = finding.curves(state, graph, find)
     facts |= _trust(found) | finding.status(found, curves, recall)  # the fits, which are slow, hold no lock
     facts["left_out"] += outside

@@ -126,8 +126,16 @@ def _check_graph(ledger: Ledger, state: State, update: Event) -> None:
     if standing[-1].id > update.id:
         raise InputError(f"Change {standing[-1].change} has updated the graph since. Undo that first.")
     wanted = update if update.id in state.undone else standing[-2]
+    if (
+        (onto := state.graphs.get(wanted.details.get("onto", "")))
+        and wanted is update
+        and onto is not standing[-1]
+    ):
+        raise InputError(
+            f"Those rows were added to the graph of change {onto.change}. Bring that back first."
+        )
     try:
-        open_graph(ledger.folder, wanted.details)
+        open_graph(ledger.folder, *state.layers(wanted.details["graph"]))
     except StorageError as error:
         raise InputError(
             f"The graph of change {wanted.change} is deleted or damaged, so it cannot be brought back. "

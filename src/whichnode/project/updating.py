@@ -1,13 +1,18 @@
 """Giving a project a new graph. Answers hang on ids, so all of them carry over."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any
+
+import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.graph.grown import Grown
 from whichnode.io.labels import labelling
 from whichnode.io.table import counted
+from whichnode.prediction import Prediction
 from whichnode.project import folder as files
 from whichnode.project.building import screened, warm
 from whichnode.project.candidates import allowed
@@ -20,32 +25,85 @@ from whichnode.project.state import State
 SURPRISE = 100  # how many nodes or edges must go before an update looks like a file of additions
 
 
-def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str) -> int:
-    """Returns how many of the `labels` were taken: those for nodes of which nothing was ever said."""
+@contextmanager
+def building(ledger: Ledger) -> Iterator[None]:
+    """Be the only one to store a graph, and clear away whatever does not come to count."""
     with storing(ledger.folder), files.alone(ledger.folder):
         try:
-            with ledger.reading() as state:
-                settings, known = state.settings, {**labels, **state.labels}
-                _imports(state, labels, who)  # a bad label is refused before the slow work
-            graph.ids.positions(labels)
-            graph = screened(graph, lambda: known, state.task.has_classes) if known else graph
-            reading = reading_of(graph, ledger.folder, settings["reading"])
-            stored = files.store_graph(ledger.folder, graph)
-            opened = files.open_graph(ledger.folder, stored)
-            allowed(opened, state.limit)
-            warm(opened, settings)
-            with ledger.writing() as (state, events):
-                events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
-                events += _imports(state, labels, who)
-            show(ledger.folder, reading)
+            yield
         finally:
             with ledger.reading() as state:
-                named, current = list(state.graphs), state.settings["graph"]
-            files.tidy(ledger.folder, named, current)
-    return len(events) - 1
+                named, layers = list(state.graphs), state.layers()
+            files.tidy(ledger.folder, named, [layers[0]["graph"], layers[-1]["graph"]])
 
 
-def _imports(state: State, labels: Mapping[Any, Any], who: str) -> list[Event]:
+def update(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str) -> list[str]:
+    """Returns an account. Of the `labels`, those are taken for whose nodes nothing was ever said."""
+    with building(ledger):
+        return _replace(ledger, graph, labels, who)
+
+
+def rebuild(ledger: Ledger, who: str) -> list[str]:
+    with building(ledger):
+        with ledger.reading() as state:
+            graph = ledger.graph(state)
+        if not isinstance(graph, Grown):
+            return ["No rows were added since the graph was built, so it stays as it is."]
+        lines = _replace(ledger, graph.whole(), {}, who)
+    return [f"Built again, with {counted(graph.n_nodes, 'node')}. `whichnode undo` takes that back.", *lines]
+
+
+def _replace(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str) -> list[str]:
+    with ledger.reading() as state:
+        settings, known = state.settings, {**labels, **state.labels}
+        imports(state, labels, who)  # a bad label is refused before the slow work
+    graph.ids.positions(labels)
+    graph = screened(graph, lambda: known, state.task.has_classes) if known else graph
+    reading = reading_of(graph, ledger.folder, settings["reading"])
+    stored = files.store_graph(ledger.folder, graph)
+    opened = files.open_graph(ledger.folder, stored)
+    allowed(opened, state.limit)
+    warm(opened, settings)
+    before = _predicted(ledger)
+    with ledger.writing() as (state, events):
+        events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
+        events += imports(state, labels, who)
+    show(ledger.folder, reading)
+    taken = f"From the label column, {counted(len(events) - 1, 'label')} for nodes that never had an answer."
+    return [taken] * bool(labels) + _changes(before, _predicted(ledger) if before else None)
+
+
+def _predicted(ledger: Ledger) -> Prediction | None:
+    """None if there is nothing to predict from, or the graph is damaged."""
+    try:
+        with ledger.reading() as state:
+            learner = ledger.learner(state)
+        return learner.predict() if learner.can_predict else None
+    except InputError:
+        return None
+
+
+def _changes(before: Prediction | None, after: Prediction | None) -> list[str]:
+    """Among the nodes that are in both, and have no answer."""
+    if before is None or after is None:
+        return []
+    rows = dict(zip(before.ids, range(len(before.ids)), strict=True))
+    old = np.fromiter((rows.get(node, -1) for node in after.ids), int, len(after.ids))
+    new = np.flatnonzero((old >= 0) & (after.sources != "human"))
+    first, second, how = before.labels[old[new]], after.labels[new], ""
+    if before.spread is None:
+        moved = np.count_nonzero(first != second)
+    else:
+        moved, how = (
+            np.count_nonzero(abs(first - second) > before.spread[old[new]] / 4),
+            " by over a quarter of their spread",
+        )
+    return [
+        f"It changed {moved:,} of {counted(len(new), 'prediction')} ({moved / max(len(new), 1):.1%}){how}."
+    ]
+
+
+def imports(state: State, labels: Mapping[Any, Any], who: str) -> list[Event]:
     """Labels that went with an update that was undone may come again; those undone by themselves may not."""
     withdrawn = {event.change for event in state.graphs.values() if event.id in state.undone}
     spoken = {
@@ -75,6 +133,7 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
         reading, known = state.settings["reading"], dict(state.labels)
         labels_as = labelling(state.task, state.classes.names)
         old = _graph_unless_damaged(ledger, state)
+    reread = all(arguments.get(name) is None for name in ("edges", "nodes", "features", "schema", "database"))
     last, arguments = for_update(ledger.folder, reading, old, arguments)
     earlier = None if old is None else Earlier(old, last, force)
     data = read_dataset(**arguments, known=known, earlier=earlier, **labels_as)
@@ -83,7 +142,9 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
     removed = len(set(old.ids.texts).difference(graph.ids.texts))
     if not force:
         _check_replacement(old, graph, removed)
-    taken = update(ledger, graph, data.asked_labels, who)
+        if reread and isinstance(old, Grown):
+            _check_additions(old, graph)
+    outcome = update(ledger, graph, data.asked_labels, who)
     lines = data.summary.lines()
     lines.append(
         f"Now {counted(graph.n_nodes, 'node')} ({graph.n_nodes - old.n_nodes + removed:,} new, "
@@ -91,9 +152,7 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
         f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept, "
         "and `whichnode undo` takes the update back."
     )
-    if data.asked_labels:
-        lines.append(f"From the label column, {counted(taken, 'label')} for nodes that never had an answer.")
-    return lines
+    return lines + outcome
 
 
 def _graph_unless_damaged(ledger: Ledger, state: State) -> Graph | None:
@@ -113,3 +172,13 @@ def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
                 f"This would remove {lost:,} of the project's {total:,} {noun}. An update takes the whole "
                 "new file, old rows included, with ids as before. If the removal is meant, pass --force."
             )
+
+
+def _check_additions(old: Grown, new: Graph) -> None:
+    """The files that the graph was built from may well lack the rows that came later."""
+    texts = set(new.ids.texts)
+    if any(node not in texts for node in old.addition.ids) or new.n_edges <= old.base.n_edges < old.n_edges:
+        raise InputError(
+            "The project's files lack rows that were added to it. To keep those, run `whichnode rebuild`, "
+            "or put them into the files. To drop them, pass --force."
+        )

@@ -4,8 +4,10 @@ from collections.abc import Callable
 from typing import Protocol, TypeAlias
 
 from whichnode.arrays import Array
+from whichnode.graph.newcomers import Newcomers
 
-Guess: TypeAlias = Callable[[Array], Array]  # one row of scores for each of some nodes
+Nodes: TypeAlias = Array | Newcomers  # positions in the graph, or nodes that came later
+Guess: TypeAlias = Callable[[Nodes], Array]  # one row of scores for each of some nodes
 
 
 class Source(Protocol):

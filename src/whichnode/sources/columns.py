@@ -7,8 +7,12 @@ import numpy as np
 
 from whichnode.arrays import Array, Matrix, Sparse, dense, row_means, sample_of
 from whichnode.graph import Features, Graph
-from whichnode.views.summaries import summaries
+from whichnode.graph.newcomers import Newcomers
+from whichnode.sources.base import Nodes
+from whichnode.views import default_basis
+from whichnode.views.summaries import summaries, summaries_of
 
+ALL = slice(None)
 WIDEST_SPARSE = 256  # a wider sparse group holds words, of which trees make little
 MOST_CELLS = 30_000_000
 COMMON_CATEGORY, COMMON_AMOUNT = 0.05, 0.9  # the share of nodes that have it
@@ -24,55 +28,89 @@ class RawColumns:
     def __init__(self, graph: Graph, links: Sparse, hinted: Sequence[Array] = ()) -> None:
         """`hinted` has each source's guesses for all nodes."""
         self._graph, self._links, self._hinted = graph, links, hinted
-        groups = graph.kind.features.values()
-        self.words = [group for group in groups if _holds_words(group.matrix)]
-        self._measured = [part for group in groups if (part := _measurements(group)).shape[1]]
-        self._relations = [each for each in graph.relations if graph.kind.name in each.kinds and len(each)]
+        groups = graph.kind.features
+        self.words = {name: group for name, group in groups.items() if _holds_words(group.matrix)}
+        self._measured = {
+            name: kept for name, group in groups.items() if (kept := _measurements(group)) is not None
+        }
+        self._relations = {
+            at: each for at, each in enumerate(graph.relations) if graph.kind.name in each.kinds and len(each)
+        }
 
     @property
     def has_rows(self) -> bool:
         """Whether there is more to read than counts of edges, which the basis has already."""
-        return bool(self._measured) or any(relation.values for relation in self._relations)
+        return bool(self._measured) or any(relation.values for relation in self._relations.values())
 
     def some(self, count: int, most: int) -> Array:
         """Which of so many answers to fit to: all, or a sample of the `most` whose rows fit the memory."""
         width = 1 + 2 * sum(table.shape[1] for table in self._tables)
         return sample_of(count, min(most, MOST_CELLS // width))
 
-    def rows(self, nodes: Array) -> Array:
+    def rows(self, nodes: Nodes) -> Array:
         """The degree, the own columns, the summaries of each relation and hints; then neighbours' means."""
-        links = self._links[nodes]
-        own = [dense(table[nodes]) for table in (*self._tables, *self._hinted)]
-        near = [dense(row_means(links) @ table) for table in self._tables] if self._links.nnz else []
-        return np.column_stack([links.sum(axis=1), *own, *near]).astype(np.float32, copy=False)
+        if isinstance(nodes, Newcomers):
+            return self._rows_of(nodes)
+        return self._rows(self._links[nodes], self._tables, nodes, [table[nodes] for table in self._hinted])
+
+    def group(self, name: str, nodes: Nodes) -> Matrix:
+        return nodes.features(name) if isinstance(nodes, Newcomers) else self.words[name].matrix[nodes]
+
+    def _rows(self, links: Sparse, tables: list[Matrix], nodes: Array, hinted: list[Array]) -> Array:
+        own = [dense(table[nodes]) for table in tables]
+        near = [dense(row_means(links) @ table) for table in tables] if self._links.nnz else []
+        return np.column_stack([links.sum(axis=1), *own, *hinted, *near]).astype(np.float32, copy=False)
+
+    def _rows_of(self, newcomers: Newcomers) -> Array:
+        """From tables of just them and their neighbours. Their hints are those of old neighbours."""
+        trail = newcomers.links(default_basis(self._graph).gains)
+        around = newcomers.at(np.union1d(newcomers.nodes, trail.nodes))
+        tables = [around.features(name)[:, kept] for name, kept in self._measured.items()]
+        tables += [_filled(summaries_of(around, at), means) for at, (_, means) in self._summaries.items()]
+        old = trail.where(trail.nodes < self._graph.n_nodes)
+        hinted = [old.mean(len(newcomers), table.__getitem__) for table in self._hinted]
+        own = np.searchsorted(around.nodes, newcomers.nodes)
+        return self._rows(trail.matrix(len(newcomers), around.nodes), tables, own, hinted)
 
     @cached_property
     def _tables(self) -> list[Matrix]:
+        groups = self._graph.kind.features
+        own = [
+            groups[name].matrix if kept is ALL else groups[name].matrix[:, kept]
+            for name, kept in self._measured.items()
+        ]
+        return own + [_filled(*each) for each in self._summaries.values()]
+
+    @cached_property
+    def _summaries(self) -> dict[int, tuple[Array, Array]]:
+        """For each relation its table, and the means of its columns."""
         kind, size = self._graph.kind.name, self._graph.n_nodes
-        return self._measured + [_filled(summaries(relation, kind, size)) for relation in self._relations]
+        tables = {at: summaries(relation, kind, size) for at, relation in self._relations.items()}
+        return {
+            at: (table, np.nansum(table, axis=0) / np.maximum((~np.isnan(table)).sum(axis=0), 1))
+            for at, table in tables.items()
+        }
 
 
 def _holds_words(matrix: Matrix) -> bool:
     return matrix.shape[1] > WIDEST_SPARSE and bool(_filled_shares(matrix).mean() < 0.5)
 
 
-def _measurements(group: Features) -> Matrix:
+def _measurements(group: Features) -> Array | slice | None:
     """All of its columns, or those few among its words that are amounts or common categories."""
     matrix, ready = group
     if not _holds_words(matrix):
-        return matrix
+        return ALL
     shares = _filled_shares(matrix)
     commonest = np.argsort(-shares, kind="stable")[:WIDEST_SPARSE]
     common = np.sort(commonest[shares[commonest] >= (COMMON_CATEGORY if ready else COMMON_AMOUNT)])
-    return matrix[:, common] if len(common) else matrix[:0, :0]
+    return common if len(common) else None
 
 
 def _filled_shares(matrix: Matrix) -> Array:
     return np.asarray((matrix[sample_of(matrix.shape[0], 1_000)] != 0).mean(axis=0))
 
 
-def _filled(table: Array) -> Array:
+def _filled(table: Array, means: Array) -> Array:
     """A node that has no such edge takes the column's mean. Its count of zero tells it apart."""
-    known = ~np.isnan(table)
-    means = table.sum(axis=0, where=known) / np.maximum(known.sum(axis=0), 1)
-    return np.where(known, table, means).astype(np.float32)
+    return np.where(np.isnan(table), means, table).astype(np.float32)

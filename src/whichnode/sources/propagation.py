@@ -1,11 +1,13 @@
 """Label propagation (Zhu and Ghahramani 2002), which resolves finer neighbourhoods than any basis."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
 from whichnode.arrays import Array, Sparse, scaled
-from whichnode.sources.base import Guess
+from whichnode.graph.newcomers import Newcomers
+from whichnode.sources.base import Guess, Nodes
 
 FEWEST = 256  # answers
 WORK = 150_000  # the entries of the adjacency, times the columns of targets, that one answer is worth
@@ -17,8 +19,8 @@ DOUBT = 0.1  # a node that the answers reach with this part of the median streng
 class Propagation:
     name, odds = "propagation", 0.0
 
-    def __init__(self, links: Sparse) -> None:
-        self._links = links
+    def __init__(self, links: Sparse, gains: Sequence[float] = (1,)) -> None:
+        self._links, self._gains = links, gains
 
     def suits(self, answers: int, columns: int) -> bool:
         return bool(answers >= FEWEST and 0 < self._links.nnz * columns <= WORK * answers)
@@ -32,9 +34,28 @@ class Propagation:
             spread = self._step @ spread
         strength = spread[:, -1:]
         doubt = DOUBT * np.median(strength[strength > 0]) if strength.any() else 1
-        return lambda nodes: np.asarray(mean + spread[nodes, :-1] / (strength[nodes] + doubt))
+        sent = spread.copy()
+        sent[nodes] = held
+
+        def guess(nodes: Nodes) -> Array:
+            reached = self._one_more_step(sent, nodes) if isinstance(nodes, Newcomers) else spread[nodes]
+            return np.asarray(mean + reached[:, :-1] / (reached[:, -1:] + doubt))
+
+        return guess
+
+    def _one_more_step(self, sent: Array, newcomers: Newcomers) -> Array:
+        trail = newcomers.links(self._gains)
+        trail = trail.times(np.bincount(trail.owners, trail.weights)[trail.owners] ** (DAMPING - 1))
+        trail = trail.where(trail.nodes < len(sent))
+        old = np.unique(trail.nodes)
+        return np.asarray(
+            trail.matrix(len(newcomers), old) @ (sent[old] * (self._degrees[old, None] + 1) ** -DAMPING)
+        )
+
+    @cached_property
+    def _degrees(self) -> Array:
+        return np.asarray(np.maximum(self._links.sum(axis=1), 1e-30))
 
     @cached_property
     def _step(self) -> Sparse:
-        degrees = np.maximum(self._links.sum(axis=1), 1e-30)
-        return scaled(self._links, degrees ** (DAMPING - 1), degrees**-DAMPING)
+        return scaled(self._links, self._degrees ** (DAMPING - 1), self._degrees**-DAMPING)

@@ -11,7 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from whichnode.arrays import Array
 from whichnode.bayes.stacking import SHARPNESS
-from whichnode.sources.base import Guess
+from whichnode.sources.base import Guess, Nodes
 from whichnode.sources.columns import RawColumns
 from whichnode.sources.screening import Screen
 
@@ -49,7 +49,7 @@ class Trees(ABC):
         screen = Screen.fit(rows, targets)
         model = self.grown(screen(rows), targets > low if binary else targets)
 
-        def guess(nodes: Array) -> Array:
+        def guess(nodes: Nodes) -> Array:
             scores = model(screen(self._columns.rows(nodes)))
             if binary:
                 scores = low + (high - low) * (0.5 + scores / SHARPNESS)

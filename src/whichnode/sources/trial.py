@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse
+from whichnode.arrays import Array
 from whichnode.graph import Graph
 from whichnode.progress import track
 from whichnode.sources.base import Source
@@ -13,6 +13,7 @@ from whichnode.sources.columns import RawColumns
 from whichnode.sources.linear import Linear
 from whichnode.sources.propagation import Propagation
 from whichnode.sources.trees import Boosting, Forest
+from whichnode.views import default_basis
 
 FOLDS = 4
 DECISIVE = 500  # a source that earns nothing on so many answers is tried no further
@@ -26,9 +27,10 @@ class Verdict(NamedTuple):
     held_out: Array
 
 
-def fitted_sources(graph: Graph, links: Sparse, hinted: list[Array]) -> list[Source]:
-    columns = RawColumns(graph, links, hinted)
-    return [Boosting(columns), Forest(columns), Linear(columns), Propagation(links)]
+def fitted_sources(graph: Graph, hinted: list[Array]) -> list[Source]:
+    basis = default_basis(graph)
+    columns = RawColumns(graph, basis.links, hinted)
+    return [Boosting(columns), Forest(columns), Linear(columns), Propagation(basis.links, basis.gains)]
 
 
 def tried(

@@ -1,7 +1,7 @@
 """What a task must do, and the answers as models and strategies see them."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -147,6 +147,13 @@ class Labels:
 
     def __len__(self) -> int:
         return len(self.nodes)
+
+    def only(self, mask: Array) -> "Labels":
+        """Some of the answers, under the same numbers for the classes."""
+        arrays: dict[str, Any] = {
+            name: each[mask] for name, each in vars(self).items() if isinstance(each, np.ndarray)
+        }
+        return replace(self, **arrays)
 
     @property
     def beliefs(self) -> Array:

@@ -1,18 +1,22 @@
 """The default basis: several views of each node side by side, and the prior over their weights."""
 
 import json
+from copy import copy
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse, csr_of
+from whichnode.arrays import Array, Sparse, csr_of, csr_parts
 from whichnode.fitted import restored
 from whichnode.graph import Graph
+from whichnode.graph.grown import Grown
+from whichnode.graph.stacking import Patched
 from whichnode.views.base import Block
 from whichnode.views.cutting import BYTE, Cut
 from whichnode.views.embedding import Embedding
 
-VERSION = 2  # part of the cache keys: raise it with any change to what is stored
+VERSION = 3  # part of the cache keys: raise it with any change to what is stored
 CONSTANT, NOISE = 0.2, 0.6  # beside blocks whose weights sum to one
 SD_BLOCK, SD_SOURCE, SD_NOISE = 1.0, 1.0, 0.35  # of the logarithms
 
@@ -24,11 +28,13 @@ class Basis:
         codes: One row of bytes a node: the blocks, then a constant column.
         widths: Of the blocks, then of the constant.
         links: The graph on the labelled kind that the blocks were spread over.
+        gains: What each path was multiplied by in `links`.
     """
 
     def __init__(self, graph: Graph, stored: dict[str, Array]) -> None:
         self._stored, self._summary = stored, json.loads(stored["summary"].tobytes())
-        self.codes = stored["codes"]
+        self.codes: Any = stored["codes"]
+        self.gains: list[float] = self._summary["gains"]
         self.links: Sparse = graph.adjacency if graph.is_plain else csr_of(stored)
         self.blocks: list[Block] = restored(self._summary["blocks"], stored)
         self.widths: Array = np.array([*(block.width for block in self.blocks), 1])
@@ -37,6 +43,12 @@ class Basis:
     def fitted(self) -> list[tuple[Embedding | None, Cut]]:
         """For each aspect in turn, its transform and its cut."""
         return [(transform, cut) for transform, cut in restored(self._summary["fitted"], self._stored)]
+
+    def patched(self, nodes: Array, codes: Array) -> Self:
+        """With other codes for these nodes, which may be new."""
+        twin = copy(self)
+        twin.codes = Patched(self.codes, nodes, codes)
+        return twin
 
     def kernels(self, nodes: Array) -> Array:
         """The nodes' inner products in each block, in the constant, and in the noise."""
@@ -70,4 +82,22 @@ def default_basis(graph: Graph) -> Basis:
 
         return build(graph)
 
+    if isinstance(graph, Grown):
+        return graph.cache.get("basis", lambda: _extended(graph))
     return graph.cache.get("basis", lambda: Basis(graph, graph.cache.arrays(f"basis-{VERSION}", build)))
+
+
+def _extended(graph: Grown) -> Basis:
+    """The base's, in which only the newcomers have new rows."""
+
+    def folded() -> dict[str, Array]:
+        from whichnode.views.folding import fold
+
+        links = {} if graph.is_plain else csr_parts(graph.linked(old.links, old.gains))
+        return {"nodes": graph.newcomers.nodes, "codes": fold(graph)(graph.newcomers), **links}
+
+    old = default_basis(graph.base)
+    stored = graph.cache.arrays(f"folded-1-{VERSION}", folded)
+    basis = old.patched(stored["nodes"], stored["codes"])
+    basis.links = graph.adjacency if graph.is_plain else csr_of(stored)
+    return basis

@@ -45,6 +45,7 @@ def build(graph: Graph) -> dict[str, Array]:
         "blocks": flattened(blocks, arrays),
         "fitted": flattened(fitted, arrays),
         "apart": context.apart,
+        "gains": [1.0] if graph.is_plain else context.mixture.gains,
     }
     return arrays | {"summary": np.frombuffer(json.dumps(summary).encode(), np.uint8)}
 

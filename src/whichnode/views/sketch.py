@@ -16,6 +16,10 @@ REFINED = 0.03  # the share of the nodes, the best by the sketch, that get their
 def times(graph: Graph, vector: Array) -> Array:
     """The basis's codes · vector. On a large graph only the highest values are exact."""
     codes = (basis := default_basis(graph)).codes
+    if graph.base is not graph:
+        scores = np.pad(times(graph.base, vector), (0, graph.n_nodes - graph.base.n_nodes))
+        scores[codes.nodes] = _product(codes.rows, vector)
+        return scores
     if len(codes) < LARGE:
         return _product(codes, vector)
     sketch = graph.cache.arrays(f"sketch-{VERSION}", lambda: _sketch(graph, basis))

@@ -1,11 +1,13 @@
 """A node's edges in one relation, summed up: how many, how large, and when, for each direction."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.graph import Relation
+from whichnode.graph.newcomers import Newcomers
 from whichnode.graph.relations import incidence
 from whichnode.graph.scaling import Standard
 from whichnode.views.base import Aspect, Block, Context
@@ -43,6 +45,14 @@ def summaries(relation: Relation, kind: str, size: int) -> Array:
         for name, values in relation.values.items():
             columns += _of_values(side.nodes, side.of(values), size, name in relation.times)
     return np.column_stack(columns)
+
+
+def summaries_of(newcomers: Newcomers, number: int) -> Array:
+    """The same for a few nodes, from their own edges in the relation of this number."""
+    edges, kind = newcomers.edges(number), newcomers.graph.kind.name
+    named, ends = np.unique(np.append(newcomers.nodes, edges.ends), return_inverse=True)
+    table = summaries(replace(edges, ends=ends[len(newcomers) :].reshape(2, -1)), kind, len(named))
+    return np.asarray(table[ends[: len(newcomers)]])
 
 
 def _of_values(nodes: Array, values: Array, size: int, are_times: bool) -> list[Array]:

@@ -20,7 +20,7 @@ from whichnode.project.hands import HOURS
 from whichnode.project.predictions import write_predictions
 from whichnode.tasks import task_named
 from whichnode.web.cards import Cards
-from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Renaming, Seeking, Undo
+from whichnode.web.requests import AboutNode, Answering, AuditRequest, Merge, Renaming, Rows, Seeking, Undo
 from whichnode.web.review import review_lists
 
 Json = dict[str, Any]
@@ -130,6 +130,18 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
         nodes = hands.audit(request.who, request.n, request.sought)
         cards = Cards(project, picture).cards(nodes[:LISTED])
         return {"held": len(nodes), "cards": cards, "project": describe()}
+
+    @api.post("/score")
+    def score(rows: Rows) -> Json:
+        """Predictions for new rows, which are not stored."""
+        prediction, notices = project.score_quietly(**dict(rows))
+        columns = {
+            name: each if name == "id" else each.tolist() for name, each in prediction.columns().items()
+        }
+        found = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
+        for row, chances in zip(found, prediction.probabilities.tolist(), strict=True):
+            row["probabilities"] = dict(zip(prediction.classes, chances, strict=True))
+        return {"predictions": found, "warning": prediction.warning, "notices": notices}
 
     @api.get("/card")
     def card(node: str, whole: bool = False) -> Json:

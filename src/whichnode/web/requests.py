@@ -7,6 +7,8 @@ from pydantic import BaseModel, Field
 from whichnode.project import Action, ClassId
 from whichnode.web.guard import MAX_BODY
 
+Records = list[dict[str, Any]]  # never a path: a request must not have the server read a file
+
 
 class Person(BaseModel, str_max_length=MAX_BODY):  # with a length to check, broken Unicode is refused too
     who: str = Field(description="The person's name.")
@@ -54,6 +56,14 @@ class Renaming(Change):
 class Merge(Change):
     class_id: int
     into: int
+
+
+class Rows(BaseModel, str_max_length=MAX_BODY, extra="forbid"):
+    nodes: Records | dict[str, Records] | None = Field(None, description="Rows, or rows for each kind.")
+    edges: Records | dict[str, Records] | None = Field(None, description="Rows, or rows for each relation.")
+    features: list[list[float | None]] | dict[str, list[float]] | None = Field(
+        None, description="Where the project has a feature file: a row for each node, in order or by id."
+    )
 
 
 class Seeking(Person):

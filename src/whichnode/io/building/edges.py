@@ -92,9 +92,13 @@ def of_links(kind: str, links: Mapping[str, End], sources: Sources, rosters: Ros
             ends = np.array(
                 [np.arange(len(table)) if rows is None else rows, positions[side.codes]], np.int32
             )
-            parts.setdefault((re.sub(r"[ _]?\d+", "", name) or name, other), []).append(ends[:, ends[1] >= 0])
+            parts.setdefault((link_name(name), other), []).append(ends[:, ends[1] >= 0])
     for (name, other), columns in parts.items():
         yield Linked(f"nodes.{kind}", Relation(name, kind, other, np.hstack(columns)))
+
+
+def link_name(column: str) -> str:
+    return re.sub(r"[ _]?\d+", "", column) or column
 
 
 def _places(table: Table, sides: Sequence[Mentions], entry: EdgeSchema, rosters: Rosters) -> list[Places]:
@@ -115,7 +119,7 @@ def _place(table: Table, side: Mentions, end: End, rosters: Rosters) -> Places:
         return {kind: rosters[kind].find_by(end.matches, side.ids)}
     places, left = {}, side.used.copy()
     for other in others:
-        places[other] = np.where(left, positions_in(rosters[other].ids, side.ids), np.int32(-1))
+        places[other] = np.where(left, rosters[other].exact(side.ids), np.int32(-1))
         left &= places[other] < 0
     return {kind: rosters[kind].place(table, [side], left)} | places
 

@@ -20,6 +20,7 @@ from whichnode.io.schema.mentions import Mentions
 from whichnode.io.table import Table, counted, listed
 
 _NEVER_IDS = frozenset(["", "\\n", "n/a", "<na>", "#n/a"])
+NO_IDS = GAPS | _NEVER_IDS | {"-1"}  # beside a table that lacks them
 _AS_FLOAT = r"^\d+\.0+$|^\d(\.\d+)?[eE]\+\d\d$"  # as pandas, R and NumPy write a whole number
 
 
@@ -60,13 +61,17 @@ class Roster:
             return Ids([int(node) if is_number else node for node, is_number in zip(ids, whole, strict=True)])
         return Ids(ids)
 
+    def exact(self, ids: Column) -> Array:
+        """Each id's position, or −1."""
+        return positions_in(self.ids, ids)
+
     def find(self, ids: Column, table: str, notices: list[str]) -> Array:
-        """Each id's position, or −1. One that is spelt otherwise is matched if only one id fits."""
+        """As `exact`, but one that is spelt otherwise is matched if only one id fits."""
         if not len(self.ids):
             return np.full(len(ids), -1, np.int32)
         positions = positions_in(self.ids, ids)
         if self.described and len(missed := np.flatnonzero(positions < 0)):
-            own, strangers = _loose(self.ids), _loose(ids.take(missed))
+            own, strangers = loose(self.ids), loose(ids.take(missed))
             last = len(own) - 1 - positions_in(own[::-1], strangers)
             positions[missed] = np.where(positions_in(own, strangers) == last, last, -1)
             if len(bent := missed[positions[missed] >= 0]):
@@ -100,7 +105,7 @@ class Roster:
 
     def _admit(self, ids: Column, table: Table) -> Array:
         digits = np.asarray(pc.ascii_is_decimal(ids), bool)
-        gaps = _written_as(ids, GAPS | _NEVER_IDS | ({"-1"} if self.described else set()))
+        gaps = _written_as(ids, NO_IDS if self.described else GAPS | _NEVER_IDS)
         never = _written_as(ids, _NEVER_IDS)
         rest = ids.filter(~digits & ~gaps) if digits.any() else ids[:0]
         whole_numbers = digits.any() and all(matching(part, _AS_FLOAT).all() for part in (rest[:99], rest))
@@ -155,7 +160,7 @@ def _written_as(ids: Column, words: Collection[str]) -> Array:
     return found
 
 
-def _loose(ids: Column) -> Column:
+def loose(ids: Column) -> Column:
     """Equal for ids that differ in letter case, in how an accent is stored, or in how a number is written."""
     ids = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(ids, "NFKD")))
     odd = matching(ids, r"^-?(0\d{1,30}|\d{1,30}\.\d*|\d(\.\d+)?e\+\d\d)$")

@@ -51,6 +51,8 @@ def read_tables(
     source: Any, known: Collection[str], header: bool | None = None, form: str | None = None
 ) -> Tables:
     """A File, a frame or a NetworkX graph. `form` names one of FORMATS, or "table" for delimited text."""
+    if isinstance(source, Table):
+        return {"": source}
     if not isinstance(source, File):
         return _reader("networks:read_network" if hasattr(source, "adj") else "typed:read_frame")(source)
     form = form or format_of(source)

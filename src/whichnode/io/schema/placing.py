@@ -38,36 +38,21 @@ class Placing:
         node_keys: dict[str, Any] = {"header": options.node_header, "table": options.node_sheet}
         relations = [
             (told, EdgeSchema(file=[file], table=options.edge_sheet, **edge_keys))
-            for told, file in self._named(edges)
+            for told, file in named(edges, self._sources)
         ]
         own = {entry.file[0]: table for _, entry in relations if (table := self._own_nodes(entry))}
-        kinds = [(told, NodeSchema(file=[file], **node_keys)) for told, file in self._named(nodes)]
+        kinds = [(told, NodeSchema(file=[file], **node_keys)) for told, file in named(nodes, self._sources)]
         kinds = self._grouped(kinds or [("", NodeSchema(file=[file], **edge_keys)) for file in own])
         for told, edge_entry in self._grouped(relations):
             self._place_edges(told, edge_entry)
         for told, node_entry in kinds:
             self._place_nodes(told, node_entry, alone=len(kinds) == 1)
         archives = [("", file) for file, table in own.items() if table.with_features]
-        for told, file in [*archives, *self._named(features)]:
+        for told, file in [*archives, *named(features, self._sources)]:
             kind = told or self._schema.label or next(iter(self._schema.nodes), PLAIN_KIND)
             entry = self._schema.nodes.setdefault(kind, NodeSchema())
             entry.features = [*entry.features, file] if kind in self.featured else [file]
             self.featured.add(kind)
-
-    def _named(self, given: Any) -> Iterator[tuple[str, str]]:
-        """For each source, its key or what stood before an =, and the schema's name for it."""
-        if isinstance(given, Mapping) and given and all(map(_is_source, given.values())):
-            yield from ((str(told), self._sources.name_of(each)) for told, each in given.items())
-        elif isinstance(given, list | tuple) and all(map(_is_source, given)):
-            yield from (pair for each in given for pair in self._named(each))
-        elif (
-            isinstance(given, str)
-            and (told := re.match(r"([\w :-]+)=(.+)", given))
-            and not Path(given).exists()
-        ):
-            yield told[1], self._sources.name_of(told[2])
-        elif given is not None:
-            yield "", self._sources.name_of(given)
 
     def _own_nodes(self, entry: EdgeSchema) -> Table | None:
         _, tables = self._sources.tables(entry.file[0], entry)
@@ -134,6 +119,20 @@ class Placing:
         kind = kind or unused(title if told or title in NOUNS or (title and not alone) else PLAIN_KIND, kinds)
         schema.nodes[kind] = renewed(free[kind], entry, self._sources) if kind in free else entry
         self.tables[f"nodes.{kind}"] = self._sources.table(schema.nodes[kind])
+
+
+def named(given: Any, sources: Sources) -> Iterator[tuple[str, str]]:
+    """For each source, its key or what stood before an =, and the schema's name for it."""
+    if isinstance(given, Mapping) and given and all(map(_is_source, given.values())):
+        yield from ((str(told), sources.name_of(each)) for told, each in given.items())
+    elif isinstance(given, list | tuple) and all(map(_is_source, given)):
+        yield from (pair for each in given for pair in named(each, sources))
+    elif (
+        isinstance(given, str) and (told := re.match(r"([\w :-]+)=(.+)", given)) and not Path(given).exists()
+    ):
+        yield told[1], sources.name_of(told[2])
+    elif given is not None:
+        yield "", sources.name_of(given)
 
 
 def _is_source(value: Any) -> bool:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from whichnode.arrays import Array, row_blocks
 from whichnode.bayes import stacking
 from whichnode.fitted import packed, unpacked
 from whichnode.graph import Graph
+from whichnode.graph.grown import Grown
+from whichnode.graph.newcomers import Newcomers
 from whichnode.models.bayes.fit import BayesFit
 from whichnode.models.bayes.leaving_out import LeavingOut
 from whichnode.progress import track
@@ -20,7 +23,7 @@ from whichnode.sources.settled import settled
 from whichnode.sources.trial import Verdict, fitted_sources, tried
 from whichnode.tasks import Labels, task_named
 from whichnode.tasks.base import classes_in
-from whichnode.views import basis, default_basis
+from whichnode.views import basis
 
 VERSION = 3  # part of the cache keys: raise it with any change to the sources or their weighing
 FEWEST_MEMBERS = 5  # a class with fewer answers is left to the posterior
@@ -29,18 +32,48 @@ MOST_JUDGES = 5_000  # answers that the shares are fitted to
 
 
 def blend_for(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
-    """It depends on the settled answers alone, so it is the same whether it is remembered or made again."""
-    if not len(numbers := settled(labels, graph.n_nodes)):
+    """It depends on the settled answers alone, so it is the same whether it is remembered or made again.
+
+    Where rows were added, the sources stay those of the graph before, and of the answers for its nodes.
+    """
+    base = graph.base
+    if graph is not base:
+        labels, hinting = labels.only(labels.nodes < base.n_nodes), hinting.before(base.n_nodes)
+    if not len(numbers := settled(labels, base.n_nodes)):
         return Blend()
     known, columns = _renumbered(labels, numbers)
     hinting = hinting.renumbered(columns[: known.n_classes])
     digest = blake2b(f"{VERSION} {basis.VERSION} {labels.task} {hinting.key}".encode(), digest_size=12)
     digest.update(known.nodes.tobytes() + known.values.tobytes())
-    stored = graph.cache.recent(
-        "blend", digest.hexdigest(), lambda: packed(_blend(graph, known, hinting, kind)), NEEDED
+    key = digest.hexdigest()
+    stored: Blend = unpacked(
+        base.cache.recent("blend", key, lambda: packed(_blend(base, known, hinting, kind)), NEEDED)
     )
-    blend: Blend = unpacked(stored)
-    return replace(blend, columns=columns[blend.columns])
+
+    def guess(newcomers: Newcomers) -> dict[str, Array]:
+        """Only tables are stored, so the sources are fitted again, and the latest are held in memory."""
+        held: dict[str, Any] = base.cache.get("sources", dict)
+        if (found := held.get(key)) is None:
+            fit = kind(base, known, hinting)
+            sources = [each for each in _sources(base, hinting, kind) if each.name in stored.shares]
+            found = (
+                fit,
+                {each.name: each.fit(known.nodes, fit.targets[:, stored.columns]) for each in sources},
+            )
+            held.clear()
+            held[key] = found
+        return {name: found[0].as_values(each(newcomers), stored.columns) for name, each in found[1].items()}
+
+    blend = replace(stored, columns=columns[stored.columns], guess=guess if stored.shares else None)
+    if not (isinstance(graph, Grown) and blend.shares and len(graph.newcomers)):
+        return blend
+    return blend.patched(
+        graph.newcomers.nodes, graph.cache.recent("guesses", key, lambda: guess(graph.newcomers), NEEDED)
+    )
+
+
+def _sources(graph: Graph, hinting: Hinting, kind: type[BayesFit]) -> list[Source]:
+    return fitted_sources(graph, HintPrior(graph, hinting, kind.exclusive).as_columns)
 
 
 def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
@@ -53,9 +86,7 @@ def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
 
 
 def _blend(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFit]) -> Blend:
-    sources = fitted_sources(
-        graph, default_basis(graph).links, HintPrior(graph, hinting, kind.exclusive).as_columns
-    )
+    sources = _sources(graph, hinting, kind)
     if not (sources := [each for each in sources if each.suits(len(labels), max(labels.n_classes, 1))]):
         return Blend()
     fit = kind(graph, labels, hinting)

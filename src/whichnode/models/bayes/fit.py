@@ -2,8 +2,9 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
+from copy import copy
 from functools import cached_property, lru_cache
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from whichnode.bayes.nearby import Nearby
 from whichnode.bayes.posterior import Posterior
 from whichnode.bayes.stacking import SLIGHT, squared_misfit
 from whichnode.graph import Graph
+from whichnode.graph.newcomers import Newcomers
 from whichnode.sources.blend import Blend
 from whichnode.sources.hints import Hinting
 from whichnode.sources.hints.prior import HintPrior
@@ -84,9 +86,21 @@ class BayesFit(ABC):
         """The classes that the model cannot tell apart at a node, if there are such."""
         return []
 
+    def beside(self, newcomers: Newcomers) -> Self:
+        """The same fit, for predicting just these nodes, which are not in its graph."""
+        from whichnode.views.folding import fold
+
+        twin, nodes, links = copy(self), newcomers.nodes, newcomers.links(self._basis.gains)
+        twin._basis = self._basis.patched(nodes, fold(newcomers.graph)(newcomers))
+        twin.nearby = self.nearby.beside(nodes, nodes[links.owners], links.nodes)
+        twin.hinted = self.hinted.reaching(twin._basis)
+        if self.blend.guess:
+            twin.blend = self.blend.patched(nodes, self.blend.guess(newcomers))
+        return twin
+
     def rows(self, nodes: Array) -> Array:
         """The nodes' rows φ of the weighted basis. Their inner products are the prior covariance."""
-        rows = self._basis.codes[nodes].astype(np.float32)
+        rows: Array = self._basis.codes[nodes].astype(np.float32)
         rows *= self._scales
         return rows
 

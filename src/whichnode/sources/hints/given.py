@@ -1,7 +1,7 @@
 """One source's hints, and all sources' under the model's numbering of the classes."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from hashlib import blake2b
 from typing import Any
@@ -11,7 +11,7 @@ import numpy as np
 from whichnode.arrays import Array, sample_of
 from whichnode.bayes.scale import Scale, likeliest_scale
 
-VERSION = 2  # part of the cache keys: raise it with any change to how hints are mended or weighed
+VERSION = 3  # part of the cache keys: raise it with any change to how hints are mended or weighed
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +64,15 @@ class Hinting:
 
     def __bool__(self) -> bool:
         return bool(self.sources)
+
+    def before(self, size: int) -> "Hinting":
+        """Just those for the first so many nodes."""
+        parts = ((each, each.nodes < size) for each in self.sources)
+        cut = (
+            each if old.all() else replace(each, nodes=each.nodes[old], rows=each.rows[old])
+            for each, old in parts
+        )
+        return Hinting([each for each in cut if len(each.nodes)], self.classes)
 
     def renumbered(self, seen: Iterable[int]) -> "Hinting":
         """For answers that have just these of the classes, in this order."""

@@ -52,6 +52,15 @@ def overlap(basis: Basis, scores: Array) -> float:
     return float(max(1 - np.square(errors).sum() / (np.square(sampled).sum() + 1e-9), 0))
 
 
+def forecast(basis: Basis, scores: Array) -> Array:
+    """From a node's row of the basis to its readings, for one that comes later and so has no guess."""
+    some = sample_of(len(scores), 4_000)
+    sampled = scores[some].astype(np.float32)
+    sampled[:, 0] = 0
+    coefficients = Posterior(basis.rows(some), NOISES[0]).mean(sampled.reshape(len(some), -1))
+    return coefficients.reshape(-1, *scores.shape[1:]).astype(np.float32)
+
+
 class _Others:
     """Two guesses for every node from the values at some nodes, neither of which reads its own value."""
 

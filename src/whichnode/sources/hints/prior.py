@@ -1,13 +1,17 @@
 """The hints as the model's prior mean: the scores that it expects before it reads the answers."""
 
+from copy import copy
+from typing import Any, Self
+
 import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.bayes.posterior import Posterior
 from whichnode.bayes.trust import likeliest_trust
 from whichnode.graph import Graph
+from whichnode.graph.stacking import Patched
 from whichnode.sources.hints.given import VERSION, Hinting, Hints
-from whichnode.views import basis, default_basis
+from whichnode.views import Basis, basis, default_basis
 
 READINGS = 3  # a guess as given, as mended and as foretold
 EXPECTED = 0.55  # the weight of a useful source's mended guess at one class. Amounts and tags count in full.
@@ -25,8 +29,15 @@ class HintPrior:
         """`exclusive` says that a node has one class, so that each row of scores sums to zero."""
         self._hinting, self._exclusive, self._width = hinting, exclusive, max(len(hinting.classes), 1)
         count = len(hinting.sources)
-        mended = [_mended(graph, hints, exclusive, count) for hints in hinting.sources]
-        self._tables = [each["scores"] for each in mended]
+        # Added nodes change nothing for the others, unless they have guesses themselves.
+        graphs = [
+            graph.base if hints.nodes.max() < graph.base.n_nodes else graph for hints in hinting.sources
+        ]
+        mended = [_mended(*each, exclusive, count) for each in zip(graphs, hinting.sources, strict=True)]
+        self._tables: list[Any] = [each["scores"] for each in mended]
+        self._forecasts = [each["forecast"] for each in mended]
+        if hinting and graph is not graph.base:
+            self._tables = self.reaching(default_basis(graph))._tables
         self._overlaps = np.array([each["overlap"] for each in mended])
         self._expected = np.tile([0, EXPECTED if exclusive else 1, 0], (count, 1)) / max(count, 1) ** 0.5
         self.weights = self._earned = self._expected
@@ -41,6 +52,15 @@ class HintPrior:
     def as_columns(self) -> list[Array]:
         """Each source's guesses for all nodes, as given and as mended. No answer has touched them."""
         return [table[:, reading] for table in self._tables for reading in (0, 1)]
+
+    def reaching(self, basis: Basis) -> Self:
+        """For all the basis's nodes. Those that are new have no guess, and only what their rows foretell."""
+        twin = copy(self)
+        twin._tables = []
+        for table, forecast in zip(self._tables, self._forecasts, strict=True):
+            new = np.arange(len(table), len(basis.codes))
+            twin._tables.append(Patched(table, new, np.tensordot(basis.rows(new), forecast, 1)))
+        return twin
 
     def weigh(self, nodes: Array, targets: Array, posterior: Posterior, noises: Array) -> None:
         """Fit the weights to these answers, whose covariance the posterior holds."""
@@ -59,7 +79,7 @@ class HintPrior:
     def guesses(self, nodes: Array) -> list[Array]:
         """Each reading of each source."""
         return [
-            self._placed(table[nodes, reading], columns)
+            self._placed(table[nodes][:, reading], columns)
             for table, columns in zip(self._tables, self._hinting.columns, strict=True)
             for reading in range(READINGS)
         ]
@@ -82,10 +102,15 @@ class HintPrior:
 
 def _mended(graph: Graph, hints: Hints, exclusive: bool, count: int) -> dict[str, Array]:
     def compute() -> dict[str, Array]:
-        from whichnode.sources.hints.mending import overlap, readings  # a usual round finds them in the cache
+        from whichnode.sources.hints.mending import (
+            forecast,
+            overlap,
+            readings,
+        )  # a round finds them in the cache
 
         scores = readings(default_basis(graph), hints, exclusive)
-        return {"scores": scores, "overlap": np.array([overlap(default_basis(graph), scores[:, 1])])}
+        share = np.array([overlap(default_basis(graph), scores[:, 1])])
+        return {"scores": scores, "overlap": share, "forecast": forecast(default_basis(graph), scores)}
 
     key = f"{VERSION}-{basis.VERSION}-{exclusive:d}{bool(hints.classes):d}-{hints.digest}"
     return graph.cache.recent("hints", key, compute, needed=count)
