@@ -95,6 +95,9 @@ def test_a_tag_cannot_have_a_name_that_would_read_as_something_else(films, name)
         "id,Comedy,Drama,label\nn0,1,1,\nn1,0,0,\nn2,,,\nn3,,,?\n",
         "id;comedy;Drama;none;skipped\nn0;x;X;;\nn1;;;x;\nn2;;;;\nn3;;;;yes\n",
         "id,label,Drama\nn0,Comedy,TRUE\nn1,none,\nn2,,\nn3,?,\n",
+        "id,label,label2\nn0,Comedy,Drama\nn1,none,\nn2,,\nn3,?,\n",
+        "id,label,\nn0,Comedy,drama\nn1,none,\nn2,,\nn3,?,\n",
+        'id,label\nn0,"[Comedy, Drama]"\nn1,[]\nn2,\nn3,?\n',
     ],
 )
 def test_every_form_of_sheet_gives_the_same(films, tmp_path, text):
@@ -108,6 +111,9 @@ def test_every_form_of_sheet_gives_the_same(films, tmp_path, text):
         ("id,label\nn0,none|Drama\n", "line 2: 'none|Drama' says both"),
         ('id,label\nn0,"Food, Drink"\n', "one tag or several"),
         ('id,label\nn0,"Comedy, Drama"\nn1,War|Drama\n', "Put . between tags"),
+        ("id,label\nn0,Comedy/Drama\n", "Put . between tags"),
+        ("id,label\nn0,Comedy and Drama\n", "Put . between tags"),
+        ('id,label\nn0,"Comedy\nDrama"\n', "Put . between tags"),
         ("id,Comedy,Drama\nn0,1,maybe\n", "'maybe' under 'Drama'"),
         ("id,War\nn0,1\n", "none for 'Comedy', 'Drama'"),
     ],
@@ -116,6 +122,13 @@ def test_an_unclear_sheet_saves_nothing(films, tmp_path, text, message):
     with pytest.raises(InputError, match=message):
         tell_text(films, tmp_path, text)
     assert not films.labels()
+
+
+def test_a_column_may_have_a_tags_old_name_and_one_that_is_no_tag_is_named(films, tmp_path):
+    films.rename_class("Comedy", "Fun")
+    receipt = tell_text(films, tmp_path, "id,label,Comedy,Drama,War\nn0,,1,1,1\nn1,Drama,,,\n")
+    assert films.labels() == {"n0": ["Drama", "Fun"], "n1": ["Drama"]}
+    assert any("'War' is no tag" in warning for warning in receipt.warnings)
 
 
 def test_a_frame_may_hold_lists(films):

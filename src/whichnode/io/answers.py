@@ -1,6 +1,6 @@
 """Answers from a filled-in sheet, any other table, or a Label Studio export."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
@@ -56,6 +56,7 @@ def read_answers(
     tags: bool = False,
     unlabelled: Collection[str] | None = None,
     own_columns: Iterable[str] = (),
+    today: Callable[[str], str] = str,
     id_column: str | None = None,
     label_column: str | None = None,
     encoding: str | None = None,
@@ -71,14 +72,16 @@ def read_answers(
         regression: Whether labels are numbers, and `tags` whether each is any number of classes.
         unlabelled: For labels that were held beforehand, as in `LabelReader`.
         own_columns: The names of the nodes' columns, which a sheet may hold beside the answers.
+        today: What a tag's column is called now, if the tag was renamed or merged.
     """
-    classes = list(classes)
+    classes, own_columns = list(classes), list(own_columns)
     spell = Spellings(classes)
     file = File(source, encoding) if is_location(source) else source
     table = answer_table(file, ids or (), sheet, spell, label_column, tags)
     if not table.names:
         return FilledSheet()
     if tags and not label_column:
+        table.names = [name if name in own_columns else today(name) for name in table.names]
         table = with_tag_columns(table, label_column_of(table), spell, [*own_columns, id_column or ""])
     id_at, label_at = answer_columns(
         table, id_column, table.find(label_column) if label_column else None, ids or ()
@@ -87,7 +90,7 @@ def read_answers(
     nodes, written = table.texts(id_at), [unguard(label).strip() for label in table.texts(label_at)]
     skipped = skips(table, written, spell)
     given = {row: label for row, label in enumerate(written) if label not in _EMPTY and not skipped[row]}
-    refuse_predictions(table, given, [*own_columns])
+    refuse_predictions(table, given, own_columns)
     from_project = {"who", "reason"} <= {*table.names}  # an export, in which each label is an answer
     labels = LabelReader(classes, regression, None if from_project else unlabelled, tags)(table, given)
     check, people = None if ids is None else IdCheck(ids, asked, nodes), _people(table)

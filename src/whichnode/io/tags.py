@@ -1,6 +1,7 @@
 """Tags as files hold them: several in a cell, or a column for each."""
 
 import ast
+import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
@@ -40,9 +41,12 @@ def with_tag_columns(
     Where labels are written, only a known tag has such a column. The nodes' own columns, `data`, never are.
     """
     labels = [""] * len(table) if label_at is None else table.texts(label_at)
-    others, ticks = {*BOOKKEEPING, *map(name_key, data)}, {}
+    others, ticks, further = {*BOOKKEEPING, *map(name_key, data)}, {}, {}
     for at, name in enumerate(table.names):
-        if at == label_at or name_key(name) in others or name.endswith("(data)"):
+        if at == label_at or (name_key(name) in others and (name or not at)) or name.endswith("(data)"):
+            continue
+        if label_at is not None and name not in known and _goes_on(name, table.texts(at), known):
+            further[at] = table.texts(at)
             continue
         cells = [cell.strip().casefold() for cell in table.texts(at)]
         odd = next((row for row, cell in enumerate(cells) if cell and cell not in TICKS | CROSSES), None)
@@ -50,18 +54,22 @@ def with_tag_columns(
             raise InputError(f"{table.where(odd)}: {cells[odd]!r} under {name!r} is unclear. Write 1 or 0.")
         if name in known or (odd is None and any(cells) and not any(labels)):
             ticks[at] = cells
-    if not any(map(any, ticks.values())):
+        elif odd is None and TICKS & {*cells}:
+            table.notices.append(f"{table.name}: {name!r} is no tag, so its marks were not read.")
+    if not any(map(any, (ticks | further).values())):
         return table
     names = {at: table.names[at] for at in ticks}
-    _check_all_there(table, labels, known, names.values())
+    if names:
+        _check_all_there(table, labels, known, names.values())
+        table.notices.append(f"{table.name}: read {listed([*names.values()])} as tags, one to a column.")
 
     def label(row: int) -> str:
-        if not (tags := [names[at] for at, cells in ticks.items() if cells[row] in TICKS]):
+        tags = [names[at] for at, cells in ticks.items() if cells[row] in TICKS]
+        if not (tags := tags + [cells[row] for cells in further.values() if cells[row]]):
             return labels[row] or NO_TAG * any(cells[row] for cells in ticks.values())
         return SEPARATOR.join([*split_tags(labels[row]), *tags])
 
-    kept = [at for at in range(len(table.names)) if at not in ticks and at != label_at]
-    table.notices.append(f"{table.name}: read {listed([*names.values()])} as tags, one to a column.")
+    kept = [at for at in range(len(table.names)) if at not in (*ticks, *further, label_at)]
     return replace(
         table,
         names=[*(table.names[at] for at in kept), "label" if label_at is None else table.names[label_at]],
@@ -82,6 +90,7 @@ def split_tags(text: str) -> list[str]:
     if text.startswith("[") and text.endswith("]"):
         with suppress(ValueError, SyntaxError, TypeError, RecursionError, MemoryError):
             return [str(tag) for tag in ast.literal_eval(text)]
+        text = text[1:-1].replace(",", SEPARATOR)  # with no quotes, as Spark and Neo4j write it
     return [tag.strip() for tag in SEPARATORS.split(text) if tag.strip()]
 
 
@@ -99,6 +108,13 @@ def _split_at_commas(table: Table, rows: Mapping[str, int], known: Collection[st
             "tags, or declare this one with `whichnode classes --add`."
         )
     return parts
+
+
+def _goes_on(name: str, cells: Sequence[str], known: Collection[str]) -> bool:
+    """Whether a column holds more of the label column's tags, as label2 does."""
+    if name:
+        return bool(re.fullmatch(r"(label|tag)s?\d+", name_key(name)))
+    return all(tag in known for cell in cells for tag in split_tags(cell))
 
 
 def _check_all_there(

@@ -48,7 +48,9 @@ def tell_file(ledger: Ledger, source: Any, who: str, imported: bool, reading: di
         ids, asked = _Answerable(state, ledger.graph(state)), [*state.reserved, *state.auditing]
         known = {"asked": asked, **labelling(state.task, state.classes.names)}
         reading = reading | known | {"own_columns": ledger.graph(state).columns}
-    rows = read_answers(source, ids, **reading)
+    rows = read_answers(
+        source, ids, today=lambda name: state.classes.today(state.classes.spelling(name)), **reading
+    )
     with ledger.reading() as state:  # in the order asked, so that sorting a sheet changes nothing
         rows.sort(key=lambda row: question.id if (question := state.question(row.node)) else math.inf)
     name = source if is_location(source) else source.name if isinstance(source, File) else "The table"

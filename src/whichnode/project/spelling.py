@@ -113,8 +113,9 @@ def lookalike_warnings(state: State, fresh: list[str]) -> list[str]:
 def _check_is_one(state: State, name: str) -> None:
     """A new class that nobody declared must not look like several."""
     check_writable(state, name)
-    parts = [part.strip() for part in re.split(r"[|;,]", name)]
-    if len(parts) > 1 and ("|" in name or all(map(state.classes.named, parts))):
+    marks = ["[;,]"] if state.task.exclusive else [r"[,/&+]|\band\b", " "]
+    readings = ([part.strip() for part in re.split(mark, name)] for mark in marks)
+    if "|" in name or any(len(parts) > 1 and all(map(state.classes.named, parts)) for parts in readings):
         remedy = MULTILABEL if state.task.exclusive else "Put | between tags."
         raise InputError(f"{name!r} looks like several classes. {remedy} {DECLARE}")
 
