@@ -26,6 +26,7 @@ def test_a_search_from_the_first_question_to_the_ranked_list(run, shop):
     assert facts["by_class"].keys() == facts["classes"].keys() and list(facts["finding"]) == ["garden"]
 
     ranked, cut = run("predict shop --rank garden").ids, run("predict shop --rank garden --precision 0.8")
+    assert [*run("predict shop --rank Garden --top 1").rows[0]][-2:] == ["source", "p(garden)"]
     assert len(ranked) == len(shop) - 90 and run("predict shop --rank garden --top 7").ids == ranked[:7]
     assert cut.ids == ranked[: len(cut.ids)] and f"Of the first {len(cut.ids)} nodes" in cut.err
 

@@ -83,6 +83,8 @@ class Assessment:
         """Why there is no `accuracy` or `error`, if there is none."""
         if len(self._snapshot.pool) == 0:
             return "No node is left to predict."
+        if self.audited == 0 and self.census.audited:
+            return "Audits by score measure each class. This figure takes answers for an even random sample."
         if self.audited == 0:
             return "No audit yet. It takes answers for a random sample to measure this."
         if len(self._audit.population) == 0:

@@ -28,6 +28,7 @@ class Tally:
         precision: Of the unlabelled nodes that are predicted to be members, the share that are.
         recall: Of the members that are left, the share that are predicted to be.
         note: Why there are no figures, or why some say little.
+        vague: The names of the figures whose intervals are so wide that their estimates mean nothing.
     """
 
     found: int
@@ -36,6 +37,7 @@ class Tally:
     precision: Estimate | None = None
     recall: Estimate | None = None
     note: str | None = None
+    vague: tuple[str, ...] = ()
 
 
 class _Fold(NamedTuple):
@@ -97,14 +99,16 @@ class Census:
             if evidence.members[evidence.ranks < evidence.predicted].all():
                 precision = replace(precision, high=1.0)  # an audit without a miss cannot rule that out
             recall = self._estimate(right[left > 0] / left[left > 0]) if left.any() else None
-        shares = {"the share found": self._estimate(found / (found + left))}
-        vague = [
-            title
-            for title, share in (shares | {"precision": precision, "recall": recall}).items()
-            if share and share.high - share.low > VAGUE
-        ]
-        note = f"The audit is too small to tell {' or '.join(vague)}." if vague else None
-        return Tally(found, self._estimate(left), shares["the share found"], precision, recall, note)
+        shares = {
+            "share_found": self._estimate(found / (found + left)),
+            "precision": precision,
+            "recall": recall,
+        }
+        vague = [name for name, share in shares.items() if share and share.high - share.low > VAGUE]
+        titles = " or ".join(vague).replace("share_found", "the share found")
+        note = f"The audit is too small to tell {titles}." if vague else None
+        vague += ["left"] * ("share_found" in vague)
+        return Tally(found, self._estimate(left), **shares, note=note, vague=tuple(vague))
 
     def _lack(self, name: Any) -> str | None:
         snapshot = self._snapshot

@@ -73,9 +73,11 @@ def advise(snapshot: Snapshot, census: Census, name: Any, recall: float) -> Sear
         return Search(recall, False, f"{GO_ON}: {lack}{lately}")
     estimate, low = (int(100 * figure) for figure in (share.estimate, share.low))  # never rounded up
     figures = f"About {estimate}% of the members are found ({low}% to {share.high:.0%})."
+    if "share_found" in tally.vague:
+        figures = f"Anywhere from {low}% to {share.high:.0%} of the members are found."
     if share.low >= recall:
         return Search(recall, True, f"{STOP}: {wanted} is reached. {figures}")
-    state = "is not reached" if share.high < recall else "may be reached, and a larger audit would tell"
+    state = "is not reached" if share.high < recall else "is not shown, and a larger audit would tell"
     return Search(recall, False, f"{GO_ON}: {wanted} {state}. {figures}{lately}")
 
 

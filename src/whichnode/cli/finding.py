@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from whichnode.assess.wording import amount, share, spelled
 from whichnode.cli.common import NEXT_LINE, some
 
 HEADINGS = {"left": "members left", "precision": "precision", "recall": "recall"}
@@ -20,7 +19,7 @@ def _table(tallies: dict[str, dict[str, Any]]) -> list[str]:
         return []
     rows = [["", "found", *HEADINGS.values()]]
     for name, tally in measured.items():
-        rows.append([name, f"{tally['found']:,}", *(_cell(tally[figure], figure) for figure in HEADINGS)])
+        rows.append([name, f"{tally['found']:,}", *(_cell(tally, figure) for figure in HEADINGS)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = ["  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
     lines.append("Among the unlabelled nodes, with 90% intervals.")
@@ -31,10 +30,15 @@ def _table(tallies: dict[str, dict[str, Any]]) -> list[str]:
     return lines
 
 
-def _cell(figure: dict[str, float] | None, kind: str) -> str:
-    if figure is None:
+def _cell(tally: dict[str, Any], kind: str) -> str:
+    if (figure := tally[kind]) is None:
         return "none predicted"
-    return "{} ({})".format(*spelled(figure, amount if kind == "left" else share))
+    if kind == "left":
+        estimate, interval = f"{figure['estimate']:,}", "{low:,} to {high:,}".format(**figure)
+    else:
+        estimate = f"{min(figure['estimate'], 0.99):.0%}"
+        interval = f"{min(figure['low'], 0.99):.0%} to {figure['high']:.0%}"
+    return interval if kind in tally["vague"] else f"{estimate} ({interval})"
 
 
 def _search(name: str, search: dict[str, Any], facts: dict[str, Any]) -> list[str]:

@@ -72,7 +72,7 @@ def predict(
         raise typer.BadParameter("--top and --precision cut a ranked list. Name its class with --rank.")
     project = Project(folder)
     nodes = None if rank is None else project.ranking(rank, top, precision=precision)
-    prediction = project.write_predictions(output, probabilities=probabilities, nodes=nodes)
+    prediction = project.write_predictions(output, probabilities=probabilities or rank or False, nodes=nodes)
     if prediction.warning:
         note(f"Warning: {prediction.warning}")
     if output:

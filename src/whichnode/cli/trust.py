@@ -77,7 +77,7 @@ def status_lines(facts: dict[str, Any]) -> dict[str, str]:
         measure.capitalize(): NEXT_LINE.join(notes),
         "Advice": facts["advice"]["reason"],
         "Suspects": facts["suspects"]
-        and f"{counted(facts['suspects'], 'doubtful answer')}; see `whichnode suspects`",
+        and f"{counted(facts['suspects'], 'doubtful answer')}; `whichnode suspects` lists the worst first",
         "Hints": NEXT_LINE.join(
             f"{name}: {counted(each['nodes'], 'node')}, "
             + (f"trusted {each['trust']:.0%}" if facts["labelled"] else "not yet tested by any answer")

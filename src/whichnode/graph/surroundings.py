@@ -87,11 +87,19 @@ def sharing(graph: Graph, edges: Edges, partner: int) -> Array:
 
 def caption(kind: Kind, position: int) -> str:
     """The node's title, which is its wordiest short cell, and then the wordiest of the others."""
-    cells = [text[position] for text in list(kind.columns.values())[:COLUMNS]]
+    named = ((name, text[position]) for name, text in list(kind.columns.items())[:COLUMNS])
+    names = {cell: name for name, cell in named}
+    cells = list(names)
     cells.sort(key=lambda cell: -sum(map(str.isalpha, cell[:CAPTION])))
     titles = [cell for cell in cells if len(cell) <= CAPTION and any(map(str.isalpha, cell))]
     cells.sort(key=lambda cell: cell not in titles[:1])
-    return shortened(" · ".join(filter(None, cells[:3])), CAPTION)
+    # A bare number says nothing without its column's name.
+    shown = [
+        cell if any(map(str.isalpha, cell)) or not titles else f"{names[cell]} {cell}"
+        for cell in cells[:3]
+        if cell
+    ]
+    return shortened(" · ".join(shown), CAPTION)
 
 
 def shortened(text: str, limit: int) -> str:

@@ -26,7 +26,10 @@ def ranking(ledger: Ledger, name: object, n: int | None, precision: float | None
         count, share = found.census.cut(name, precision)
         n = count if n is None else min(n, count)
         if share is None:
-            notify(f"The audits put no part of the list at a precision of {precision:.0%}, so it is empty.")
+            notify(
+                f"The audits show a precision of {precision:.0%} for no part of the list, so it is empty. If "
+                "they are too small to tell, `whichnode audit --find` adds to them. --top N needs none."
+            )
         else:
             notify(
                 f"Of the first {count:,} nodes, {share.low:.0%} to {share.high:.0%} are {name!r} "
@@ -67,4 +70,4 @@ def status(found: Assessment, curves: dict[str, Curve], recall: float) -> dict[s
 def _plain(tally: Tally) -> dict[str, Any]:
     return {
         name: value.interval if isinstance(value, Estimate) else value for name, value in vars(tally).items()
-    }
+    } | {"vague": list(tally.vague)}

@@ -18,8 +18,11 @@ from whichnode.tasks import Tags
 _ODD_START = re.compile(r"\n[^\w\n]")
 
 
-def write_predictions(prediction: Prediction, path: Location | None, probabilities: bool) -> None:
-    columns = prediction.columns(probabilities)
+def write_predictions(prediction: Prediction, path: Location | None, probabilities: bool | str) -> None:
+    """`probabilities` may name the one class that gets a column."""
+    columns = prediction.columns(bool(probabilities))
+    if isinstance(probabilities, str):
+        columns = prediction.columns() | {f"p({probabilities})": columns[f"p({probabilities})"]}
     for name, column in columns.items():
         if name == "confidence" or name.startswith("p("):
             columns[name] = column.astype(float).round(4)

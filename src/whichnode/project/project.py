@@ -43,6 +43,7 @@ from whichnode.project.migration import open_log
 from whichnode.project.outputs import room_for
 from whichnode.project.predictions import write_predictions
 from whichnode.project.search import search
+from whichnode.project.spelling import sought_class
 from whichnode.project.state import QUESTIONS, Answer, Audit, State
 from whichnode.project.telling import Receipt, Reply
 from whichnode.tasks.multilabel import as_cell
@@ -341,12 +342,20 @@ class Project:
         return exchange.write_batch(self._ledger, _texts(nodes), path)
 
     def write_predictions(
-        self, path: Location | None = None, *, probabilities: bool = False, nodes: Iterable[Id] | None = None
+        self,
+        path: Location | None = None,
+        *,
+        probabilities: bool | str = False,
+        nodes: Iterable[Id] | None = None,
     ) -> Prediction:
+        """`probabilities` adds a column for each class, or for the one that it names."""
+        if isinstance(probabilities, str):
+            with self._ledger.reading() as state:
+                probabilities = str(sought_class(state, probabilities))
         return self.write_prediction(self.predict(nodes), path, probabilities=probabilities)
 
     def write_prediction(
-        self, prediction: Prediction, path: Location | None = None, *, probabilities: bool = False
+        self, prediction: Prediction, path: Location | None = None, *, probabilities: bool | str = False
     ) -> Prediction:
         """Any, such as one from `score`."""
         with room_for(self._ledger, path) as notices:

@@ -10,11 +10,11 @@ const COLUMNS = { left: ["Members left", count], precision: ["Precision", percen
 
 const named = (name) => html("span", { class: "name" }, swatch(name), html("bdi", {}, name));
 
-const figure = (found, show) =>
-  found ? [show(found.estimate), html("small", {}, ` ${show(found.low)} to ${show(found.high)}`)] : html("small", {}, "none predicted");
+const figure = (found, show, vague) =>
+  found ? [!vague && show(found.estimate), html("small", {}, ` ${show(found.low)} to ${show(found.high)}`)] : html("small", {}, "none predicted");
 
 function row([name, tally]) {
-  const cells = Object.entries(COLUMNS).map(([field, [, show]]) => html("td", {}, figure(tally[field], show)));
+  const cells = Object.entries(COLUMNS).map(([field, [, show]]) => html("td", {}, figure(tally[field], show, tally.vague.includes(field))));
   return html("tr", {},
     html("th", { scope: "row" }, named(name), tally.left && tally.note && html("small", {}, tally.note)),
     html("td", {}, count(tally.found)),
