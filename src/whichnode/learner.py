@@ -50,7 +50,8 @@ class Learner:
         strategy: A name or an object that chooses the nodes.
         model: A name, a scikit-learn classifier, a PyTorch Geometric module or another object that labels
             the rest; None for the strategy's own.
-        classes: The classes known beforehand. A new one may turn up in any answer.
+        classes: The classes known beforehand, or {class: its description}. A new one may turn up in any
+            answer. Where the nodes have text, their names and descriptions are a source of hints.
         candidates: The ids that may be asked about; all by default.
         seed: The same graph, seed and answers give the same batch.
         task: "multilabel" if an answer is a list of classes, and "regression" if it is a quantity.
@@ -127,9 +128,9 @@ class Learner:
         `classes` names its columns, if they are not the learner's. docs/hints.md has the details.
         """
         columns = self.classes if classes is None else classes
-        self._record.hint(read_hints(self.graph, self.task, source, guesses, columns))
+        self._record.hint(hints := read_hints(self.graph, self.task, source, guesses, columns))
         self._latest = None
-        if self._record.hints and not self._takes_hints and not isinstance(guesses, Hints):
+        if len(hints.nodes) and not self._takes_hints and not isinstance(guesses, Hints):
             notify(IGNORED)
 
     def worth_a_guess(self, n: int, source: str = "hints") -> list[Any]:

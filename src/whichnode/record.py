@@ -12,6 +12,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.sources.hints import Hinting, Hints
+from whichnode.sources.hints.names import NAMES, named
 from whichnode.tasks import Labels, Task
 from whichnode.tasks.base import Facts, classes_in
 from whichnode.tasks.classification import is_class
@@ -36,6 +37,9 @@ class Record:
         self.graph, self.task = graph, task
         # The distinct values of a partly filled column include its gap.
         self._declared = list(filter(is_class, map(plain, () if classes is None else classes)))
+        self._descriptions = dict(classes) if isinstance(classes, Mapping) else {}
+        if not all(isinstance(text, str | None) for text in self._descriptions.values()):
+            self._descriptions = {}  # such as {class: its number}
         self._offered = frozenset(self._declared)  # the classes that an answer can be taken to speak of
         self.given: dict[int, Any] = {}
         self.asked: dict[int, Any] = {}
@@ -72,10 +76,8 @@ class Record:
             self.ruled_out.setdefault(position, set()).add(label)
 
     def hint(self, hints: Hints) -> None:
-        """In place of that source's earlier ones."""
-        self.hints = {
-            name: each for name, each in {**self.hints, hints.name: hints}.items() if len(each.nodes)
-        }
+        """In place of that source's earlier ones. Empty ones stay, to keep out the `NAMES` too."""
+        self.hints = {**self.hints, hints.name: hints}
 
     def forget(self, nodes: Array) -> None:
         for position in nodes.tolist():
@@ -108,7 +110,12 @@ class Record:
 
     @property
     def hinting(self) -> Hinting:
-        return Hinting((self.hints[name] for name in sorted(self.hints)), self.seen, self._declared)
+        hints = dict(self.hints)
+        if NAMES not in hints and self.task.has_classes:
+            classes = {name: self._descriptions.get(name) or "" for name in sorted(self.classes, key=str)}
+            hints |= {NAMES: found} if (found := named(self.graph, self.task, classes)) else {}
+        sources = (hints[name] for name in sorted(hints) if len(hints[name].nodes))
+        return Hinting(sources, self.seen, self._declared)
 
     def facts(self, nodes: Array, modelled: list[Any]) -> Facts:
         """What bears on a prediction for these nodes, by a model with these classes."""

@@ -1,8 +1,5 @@
 """Columns become features by kind."""
 
-import sys
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -136,22 +133,6 @@ def test_text_in_any_script_finds_its_like(column, texts):
 def test_words_keep_their_vowel_signs_and_ignore_how_accents_are_stored():
     assert terms("चाय") == ["चाय"]
     assert terms("Cafe\u0301") == terms("CAFÉ")
-
-
-def test_a_text_model_is_loaded_by_name(column, monkeypatch):
-    def load(name):
-        if name != "lengths":
-            raise OSError("no such model")
-        return SimpleNamespace(encode=lambda texts, **_: np.array([[len(text), 1] for text in texts]))
-
-    cells = ["one two three four", "", "five six seven eight"]
-    monkeypatch.setitem(sys.modules, "sentence_transformers", SimpleNamespace(SentenceTransformer=load))
-    assert dense(column(cells, text_model="lengths").graph).tolist() == [[18, 1], [0, 0], [20, 1]]
-    with pytest.raises(InputError, match="'other' cannot be loaded"):
-        column(cells, text_model="other")
-    monkeypatch.setitem(sys.modules, "sentence_transformers", None)
-    with pytest.raises(InputError, match=r"\.\[embeddings\]"):
-        column(cells, text_model="lengths")
 
 
 @pytest.mark.parametrize("name", ["label", "Class", "true_label", "target", ":LABEL", "y"])

@@ -8,6 +8,8 @@ from whichnode.arrays import Matrix
 from whichnode.errors import InputError
 from whichnode.graph.ids import Ids
 
+WORDS, SENTENCES = "words", "sentences"  # the groups of features that text gives
+
 
 class Features(NamedTuple):
     """Float32 rows without gaps, dense or CSR. `scaled` columns are weighed against each other already."""

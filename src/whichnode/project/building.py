@@ -16,7 +16,7 @@ from whichnode.io.labels import labelling
 from whichnode.learner import Learner
 from whichnode.project import folder as files
 from whichnode.project.exchange import tell_file
-from whichnode.project.ledger import METHOD, Ledger
+from whichnode.project.ledger import METHOD, Ledger, learner_for
 from whichnode.project.log import Event, Log
 from whichnode.project.revising import add_classes
 from whichnode.project.schemas import reading_of, schema_of, show
@@ -64,7 +64,11 @@ def create(
         receipt += tell(ledger, replies_of(labels), who, imported=True)
         if sheet is not None:
             receipt += tell_file(ledger, sheet, who, True, held)
-        warm(files.open_graph(folder, stored), settings)
+        warm(graph := files.open_graph(folder, stored), settings)
+        with ledger.reading() as state:
+            learner = learner_for(folder, graph, state)
+        if learner.hinting:
+            learner.default_fit()  # the class names' hints go into the cache too
     show(folder, settings["reading"])
     return receipt
 

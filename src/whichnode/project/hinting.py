@@ -14,11 +14,12 @@ from whichnode.io.labels import Spellings, labelling
 from whichnode.io.table import listed
 from whichnode.learner import IGNORED, Learner
 from whichnode.project import auditing, hint_files
-from whichnode.project.ledger import METHOD, Ledger, checked_name
+from whichnode.project.ledger import METHOD, Ledger, checked_name, learner_for
 from whichnode.project.log import Event, StorageError
 from whichnode.project.spelling import check_room, check_writable, lookalike_warnings
 from whichnode.project.state import State
 from whichnode.sources.hints import Hints
+from whichnode.sources.hints.names import NAMES
 from whichnode.sources.hints.reading import read_hints
 
 MAX_DESCRIPTION = 2_000
@@ -117,17 +118,21 @@ def describe(ledger: Ledger, texts: Mapping[Any, Any], new_classes: bool, who: s
 
 def source_name(state: State, source: object) -> str:
     """As for classes, names that differ only in case or spacing are one."""
-    return Spellings(state.hints)(checked_name(source, "source"))
+    return Spellings([NAMES, *state.hints])(checked_name(source, "source"))
 
 
 def _remove(ledger: Ledger, name: str, who: str) -> HintReceipt:
     with ledger.writing() as (state, events):
-        if name not in state.hints:
+        sizes = {source: event.details["nodes"] for source, event in state.hints.items()}
+        if name == NAMES and name not in sizes:
+            sources = learner_for(ledger.folder, ledger.graph(state), state).hinting.sources
+            sizes = {each.name: len(each.nodes) for each in sources}
+        if name not in sizes:
             raise InputError(
-                f"There are no hints from {name!r}. The sources are: {listed([*state.hints]) or 'none'}."
+                f"There are no hints from {name!r}. The sources are: {listed([*sizes]) or 'none'}."
             )
         events.append(Event("hint", who, label=name))
-        return HintReceipt(name, before=state.hints[name].details["nodes"])
+        return HintReceipt(name, before=sizes[name])
 
 
 def _with_text_ids(guesses: Any) -> Any:

@@ -91,7 +91,8 @@ class Ledger:
 
 def learner_for(folder: Path, graph: Graph, state: State) -> Learner:
     options = {name: state.settings[name] for name in METHOD}
-    learner = Learner(graph, classes=state.classes.names, candidates=allowed(graph, state.limit), **options)
+    classes = dict.fromkeys(state.classes.names) | state.descriptions
+    learner = Learner(graph, classes=classes, candidates=allowed(graph, state.limit), **options)
     find = graph.ids.find
     labels = {node: label for node, label in state.labels.items() if find(node) is not None}
     answers = {node: label for node, label in labels.items() if label is not None}
@@ -104,6 +105,8 @@ def learner_for(folder: Path, graph: Graph, state: State) -> Learner:
         learner.tell({node: answers[node] for node in together})
     ties = [node for node, label in labels.items() if label is None]
     learner.skip(ties + [node for node in [*state.skips, *state.drawn] if find(node) is not None])
+    for source in state.removed_hints:
+        learner.hint({}, source)
     for event in state.hints.values():
         learner.hint(hint_files.load(folder, graph, state, event))
     return learner

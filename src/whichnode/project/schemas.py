@@ -47,6 +47,8 @@ def for_update(
     else:  # a Graph from Python, or a project of format 1, which kept its options
         options = dict(reading)
         last = outline(old, options.pop("files", ("edges", "nodes")))
+        if "nodes" in reading.get("files", ()):  # its text was read as words, and stays so until asked
+            options["text_model"] = options.get("text_model") or "none"
     if arguments.get("schema"):
         return last, arguments
     if arguments.get("database") and not last.database:

@@ -125,9 +125,17 @@ class State:
 
     @property
     def hints(self) -> dict[str, Event]:
-        """{source: the event that brought its hints}. One with no `detail` removes a source."""
-        latest = {str(event.label): event for event in self.hint_events if event.id not in self.undone}
-        return {name: event for name, event in latest.items() if event.detail}
+        """{source: the event that brought its hints}."""
+        return {name: event for name, event in self._latest_hints.items() if event.detail}
+
+    @property
+    def removed_hints(self) -> list[str]:
+        """An event with no `detail` removes a source."""
+        return [name for name, event in self._latest_hints.items() if not event.detail]
+
+    @property
+    def _latest_hints(self) -> dict[str, Event]:
+        return {str(event.label): event for event in self.hint_events if event.id not in self.undone}
 
     @property
     def descriptions(self) -> dict[str, str]:

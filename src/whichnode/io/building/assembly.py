@@ -19,7 +19,7 @@ from whichnode.io.building.kinds import KeptKind, KindDraft, ReadKind
 from whichnode.io.building.leaks import by_position, leak_notices, screen_for, screened_relations
 from whichnode.io.building.summary import Summary
 from whichnode.io.labels import LabelReader
-from whichnode.io.schema.model import Schema, unused
+from whichnode.io.schema.model import NONE, Schema, unused
 from whichnode.io.schema.sources import Sources
 from whichnode.io.table import listed
 
@@ -65,13 +65,16 @@ class Assembly:
         )
         summary.count(graph, relations, self.labels.values())
         self._note_roles(graph, screen)
+        self._note_text_model()
         return graph
 
     def _draft(self, name: str) -> KindDraft:
         if f"nodes.{name}" in self._kept.headings:
             return KeptKind(name, self._kept.kinds[name], self._kept.featurisers.get(name))
         if name in self._schema.nodes:
-            return ReadKind(name, self._schema, self._sources, self._is_linked)
+            return ReadKind(
+                name, self._schema, self._sources, self._is_linked, self._kept.featurisers.get(name)
+            )
         return KindDraft(name)
 
     def _is_linked(self, node: str) -> bool:
@@ -108,6 +111,12 @@ class Assembly:
             name = unused(f"{name} ({relation.source} to {relation.target})", self.headings)
         self.headings[name] = heading
         return replace(relation, name=name)
+
+    def _note_text_model(self) -> None:
+        if any(kind.featuriser and kind.featuriser.sentences for kind in self.kinds.values()):
+            self.summary.roles[f"Text model: {self._schema.text_model}"] = {}
+        elif self._schema.text_model not in (None, NONE):
+            self.summary.notices.append("There is no column of text, so the text model was not used.")
 
     def _note_roles(self, graph: Graph, screen: Screen) -> None:
         kinds = [kind for name, kind in self.kinds.items() if name in graph.kinds]

@@ -70,11 +70,11 @@ class Earlier:
             if heading not in new and (UNSAVED in entry.paths or entry == unedited.get(heading))
         }
         headings -= {f"nodes.{kind}" for kind in schema.nodes if kind not in kinds}
+        recipe = Recipe.of(self.graph)
         if not headings:
-            return Kept()
+            return Kept(featurisers=recipe.featurisers if recipe else {})
         if headings == schema.entries().keys():
             raise InputError("This project does not know its files. Give --edges, --nodes or --schema.")
-        recipe = Recipe.of(self.graph)
         relations = [each for each in self._relations(recipe) if each.heading in headings]
         return Kept(headings, kinds, recipe.featurisers if recipe else {}, relations)
 

@@ -11,6 +11,7 @@ from whichnode.graph import Features
 from whichnode.graph.leaks import Part, coded_numbers
 from whichnode.io.arrow import Column
 from whichnode.io.building.leaks import Sieve, coded_cells
+from whichnode.io.building.meaning import add_sentences
 from whichnode.io.building.nodes import SHOWN, told_roles
 from whichnode.io.building.roster import Roster
 from whichnode.io.columns.encoders import Vector
@@ -36,7 +37,12 @@ MOST_READABLE, MOST_LISTED = 20, 50
 
 
 def table_features(
-    table: Table, entry: NodeSchema, schema: Schema, roles: dict[int, str], sieve: Sieve
+    table: Table,
+    entry: NodeSchema,
+    schema: Schema,
+    roles: dict[int, str],
+    sieve: Sieve,
+    earlier: Featuriser | None,
 ) -> tuple[Featuriser, dict[str, Features]]:
     """Fills in the `roles` of the other columns, and writes what they hold into the entry."""
     told = told_roles(table, entry.columns)
@@ -50,16 +56,15 @@ def table_features(
     stays = {} if sieve.is_idle else _screened(table, readings, roles, sieve)
 
     named = {table.names[at]: reading for at, reading in readings.items()}
-    featuriser = Featuriser.fit(named, stays, schema.text_model)
+    featuriser, values = Featuriser.fit(named, stays), {name: each.values for name, each in named.items()}
+    add_sentences(featuriser, values, schema, earlier, table.notices)
     measures = [at for at in readings if roles[at] in (NUMBERS, DATES)]
     roles |= {at: CONSTANT for at in measures if table.names[at] not in featuriser.styles}
     if gaps := [table.names[at] for at in measures if np.isnan(readings[at].values).any()]:
         table.notices.append(f"Gaps in {listed(gaps)} were filled in.")
-    if schema.text_model and TEXT not in roles.values():
-        table.notices.append(f"{table.name} has no column of text, so the text model was not used.")
     used = [at for at in free if table.names[at] in featuriser.styles] if len(free) <= MOST_LISTED else []
     entry.describe({table.names[at]: role for at, role in ({at: roles[at] for at in used} | told).items()})
-    return featuriser, featuriser.encoded({name: reading.values for name, reading in named.items()})
+    return featuriser, featuriser.encoded(values)
 
 
 def _screened(

@@ -73,8 +73,16 @@ class KeptKind(KindDraft):
 class ReadKind(KindDraft):
     """One that is read from a table, from feature files, or from both."""
 
-    def __init__(self, name: str, schema: Schema, sources: Sources, is_linked: Callable[[str], bool]) -> None:
+    def __init__(
+        self,
+        name: str,
+        schema: Schema,
+        sources: Sources,
+        is_linked: Callable[[str], bool],
+        earlier: Featuriser | None,
+    ) -> None:
         super().__init__(name)
+        self._earlier = earlier
         self._schema, self._entry = schema, schema.nodes[name]
         self._matrices = [read_features(sources.open(file)) for file in self._entry.features]
         if self._entry.has_table:
@@ -123,7 +131,9 @@ class ReadKind(KindDraft):
     def finished(self, sieve: Sieve, summary: Summary) -> Kind:
         featuriser, groups, columns = Featuriser({}, {}), dict[str, Features](), {}
         if (table := self.roster.table) is not None:
-            featuriser, groups = table_features(table, self._entry, self._schema, self.roles, sieve)
+            featuriser, groups = table_features(
+                table, self._entry, self._schema, self.roles, sieve, self._earlier
+            )
             columns = readable(table, self.roles)
         for number, rows in enumerate(self._matrices, start=1):
             name = "features" if number == 1 else f"features {number}"

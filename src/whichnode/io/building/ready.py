@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from whichnode.graph import Graph
+from whichnode.graph.kinds import SENTENCES, WORDS
 from whichnode.graph.leaks import Part, kept_columns
 from whichnode.io.arrow import unpacked
 from whichnode.io.building.assembly import similar
@@ -30,6 +31,9 @@ def without_leaks(graph: Graph, find_labels: Callable[[], Mapping[Any, Any]], re
         return graph
     notify(f"Left out as a copy of the labels: {listed([*screen.left_out])}.")
     kept = dict(zip(kind.features, stays, strict=False))
+    if (featuriser := recipe and recipe.featurisers.get(kind.name)) and featuriser.sentences:
+        is_clean = kept[WORDS].all() and screen.left_out.keys().isdisjoint(featuriser.sentences.columns)
+        kept[SENTENCES] &= is_clean  # each of its numbers holds a little of every word
     features = {
         name: group._replace(matrix=kept_columns(group.matrix, kept[name]))
         for name, group in kind.features.items()

@@ -10,6 +10,7 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.fitted import storable
 from whichnode.graph import Features
+from whichnode.graph.kinds import SENTENCES, WORDS
 from whichnode.graph.leaks import Part
 from whichnode.io.columns.encoders import Encoder, Indicators, Measures, Values, Vector, Wide, Words
 from whichnode.io.columns.reading import (
@@ -42,7 +43,7 @@ class Featuriser:
     kept: dict[str, Array] = field(default_factory=dict)
 
     @classmethod
-    def fit(cls, readings: Mapping[str, Reading], stays: Mapping[str, Array], text_model: str | None) -> Self:
+    def fit(cls, readings: Mapping[str, Reading], stays: Mapping[str, Array]) -> Self:
         """`stays` says which of a vector's numbers may be used, if not all."""
 
         def of(*kinds: str) -> Values:
@@ -53,9 +54,9 @@ class Featuriser:
         if numbers := {name: values for name, values in of(NUMBERS, DATES).items() if name not in in_matrix}:
             encoders["numbers"] = Measures.fit(numbers)
         encoders["categories"] = Indicators.fit(of(CATEGORIES))
-        encoders |= _of_text(of(TEXT), text_model) if of(TEXT) else {}
+        encoders |= {WORDS: Words.fit(of(TEXT))} if of(TEXT) else {}
         for name, part in of(VECTORS).items():
-            encoders[f"{name} (vector)" if name in (*encoders, "features") else name] = Vector.fit(
+            encoders[f"{name} (vector)" if name in (*encoders, SENTENCES, "features") else name] = Vector.fit(
                 name, part, stays.get(name)
             )
         encoders = {group: encoder for group, encoder in encoders.items() if encoder.columns}
@@ -86,6 +87,10 @@ class Featuriser:
             groups[name] = groups[name]._replace(matrix=groups[name].matrix[:, stays])
         return {name: group for name, group in groups.items() if group.matrix.shape[1]}
 
+    @property
+    def sentences(self) -> Sentences | None:
+        return found if isinstance(found := self.encoders.get(SENTENCES), Sentences) else None
+
     def drop(self, kept: Mapping[str, Array]) -> None:
         """From now on leave out these groups' columns that are not `kept`, besides any dropped before."""
         for name, stays in kept.items():
@@ -93,7 +98,3 @@ class Featuriser:
 
     def encoded(self, values: Values) -> dict[str, Features]:
         return {name: encoder(values) for name, encoder in self.encoders.items()}
-
-
-def _of_text(texts: Values, model: str | None) -> dict[str, Encoder]:
-    return {"sentences": Sentences(list(texts), model)} if model else {"words": Words.fit(texts)}

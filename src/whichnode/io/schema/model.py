@@ -103,6 +103,7 @@ class Schema(_Keys):
     leaks: Names = []
     neighbours: Annotated[int, Field(ge=0, le=1_000)] = 10
     text_model: str | None = None
+    text_budget: Annotated[int, Field(ge=1)] | None = None
     day_first: bool | None = None
     encoding: str | None = None
     nodes: dict[str, NodeSchema] = {}

@@ -33,6 +33,7 @@ class Options:
     category_columns: OneOrMore = None
     leaks: OneOrMore = None
     text_model: str | None = None
+    text_budget: int | None = None
     neighbours: int | None = None
     day_first: bool | None = None
     edge_header: bool | None = None
@@ -46,7 +47,10 @@ class Options:
         """`given` has the tables that were just named, by their entries' headings. Flags are about those."""
         if self.neighbours is not None and not 0 <= self.neighbours <= 1_000:
             raise InputError(f"The number of neighbours must be from 0 to 1,000, not {self.neighbours!r}.")
-        values = {name: getattr(self, name) for name in ("text_model", "neighbours", "day_first", "encoding")}
+        if self.text_budget is not None and self.text_budget < 1:
+            raise InputError(f"The text budget must be a number of tokens above 0, not {self.text_budget!r}.")
+        plain = "text_model", "text_budget", "neighbours", "day_first", "encoding"
+        values = {name: getattr(self, name) for name in plain}
         lists = {"unlabelled": self.unlabelled, "keep": self.keep_columns, "leaks": self.leaks}
         for name, value in (values | lists).items():
             if value is not None:
