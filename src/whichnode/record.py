@@ -113,7 +113,7 @@ class Record:
         hints = dict(self.hints)
         if NAMES not in hints and self.task.has_classes:
             classes = {name: self._descriptions.get(name) or "" for name in sorted(self.classes, key=str)}
-            hints |= {NAMES: found} if (found := named(self.graph, self.task, classes)) else {}
+            hints |= {NAMES: found} if (found := named(self.graph.base, self.task, classes)) else {}
         sources = (hints[name] for name in sorted(hints) if len(hints[name].nodes))
         return Hinting(sources, self.seen, self._declared)
 

@@ -199,3 +199,13 @@ def test_public_tables(data_folder, name, kinds, n_edges, n_features):
     graph = read_graph(schema=data_folder / "tables" / name / "graph.toml")
     assert (sizes(graph), graph.n_edges) == (kinds, n_edges)
     assert graph.n_features == n_features or list(graph.kind.features) == ["numbers", "categories", "words"]
+
+
+def test_an_update_that_guts_one_relation_needs_force_and_says_what_it_did(run, market):
+    header, *rows = Path("data/views.csv").read_text("utf-8").splitlines()
+    Path("data/views.csv").write_text("\n".join([header, *rows[:20]]), "utf-8")
+    assert (
+        f"remove {len(rows) - 20:,} of the project's {len(rows):,} edges of"
+        in run("update p", fails=True).err
+    )
+    assert f": 20 edges ({len(rows):,} before)" in "".join(run("update p --force"))

@@ -59,3 +59,11 @@ def test_without_the_model_there_is_a_notice_and_work_goes_on(graph, offline):
     learner = Learner(graph, classes=TOPICS)
     with pytest.warns(Notice, match="give no hints"):
         assert len(learner.ask(3)) == 3 and not learner.hinting
+
+
+def test_new_rows_are_scored_and_added_by_their_meaning(encoded, nodes, truth, tmp_path):
+    nodes[:210].to_csv(tmp_path / "nodes.csv", index=False)
+    with Project.create(tmp_path / "p", read_graph(nodes=tmp_path / "nodes.csv"), classes=TOPICS) as project:
+        assert project.score(nodes=nodes[210:]).labels.tolist() == [*truth.values()][210:]
+        project.add(nodes=nodes[210:])
+        assert accuracy(project.predict(), truth) > 0.95

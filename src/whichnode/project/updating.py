@@ -152,7 +152,17 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
         f"{counted(graph.n_features, 'feature')} ({old.n_features:,} before). Every answer is kept, "
         "and `whichnode undo` takes the update back."
     )
-    return lines + outcome
+    sizes = (
+        f"{name}: {counted(now, 'edge')} ({before:,} before)" for name, before, now in _resized(old, graph)
+    )
+    return [*lines, *sizes, *outcome]
+
+
+def _resized(old: Graph, new: Graph) -> list[tuple[str, int, int]]:
+    """The relations that have more or fewer edges. The count of linked pairs may hide that."""
+    before = {each.name: len(each) for each in old.relations}
+    sizes = ((each.name, before.get(each.name, len(each)), len(each)) for each in new.relations)
+    return [(name, was, now) for name, was, now in sizes if was != now]
 
 
 def _graph_unless_damaged(ledger: Ledger, state: State) -> Graph | None:
@@ -166,6 +176,7 @@ def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
     for noun, lost, total in (
         ("nodes", removed, old.n_nodes),
         ("edges", old.n_edges - new.n_edges, old.n_edges),
+        *((f"edges of {name!r}", before - now, before) for name, before, now in _resized(old, new)),
     ):
         if lost > max(SURPRISE, 0.75 * total):
             raise InputError(
