@@ -90,7 +90,7 @@ class Record:
     @cached_property
     def seen(self) -> list[Any]:
         """The classes that occur in the answers, in the order of their numbers in `labels`."""
-        return classes_in(self.task, self._ordered.values())
+        return classes_in(self.task, self._ordered)
 
     @cached_property
     def classes(self) -> list[Any]:
@@ -99,10 +99,10 @@ class Record:
 
     @cached_property
     def labels(self) -> Labels:
-        nodes, asked = self._positions_and_asked(self._ordered)
-        found = np.fromiter((self.asked.get(node) is not None for node in self._ordered), bool)
+        nodes, asked = (each[self._order] for each in self._positions_and_asked())
+        found = np.isin(nodes, [node for node, sought in self.asked.items() if sought is not None])
         picked = asked & ~found
-        values = self.task.encoded(list(self._ordered.values()), self.seen)
+        values = self.task.encoded(self._ordered, self.seen)
         for shared in nodes, values, picked, found:  # every model and strategy gets these
             shared.flags.writeable = False
         turns = (self._order + 1) * ~np.isin(nodes, self._imported)
@@ -142,16 +142,17 @@ class Record:
         }
 
     @cached_property
-    def _ordered(self) -> dict[int, Any]:
-        """`given`, in the order that models see."""
-        return {node: self.given[node] for node in np.fromiter(self.given, np.int64)[self._order].tolist()}
+    def _ordered(self) -> list[Any]:
+        """The labels, in the order that models see."""
+        return list(np.fromiter(self.given.values(), object, len(self.given))[self._order])
 
     @cached_property
     def _order(self) -> Array:
-        return fixed_order(*self._positions_and_asked(self.given), BULK)
+        return fixed_order(*self._positions_and_asked(), BULK)
 
-    def _positions_and_asked(self, answers: dict[int, Any]) -> tuple[Array, Array]:
-        return np.fromiter(answers, np.int64), np.fromiter(map(self.asked.__contains__, answers), bool)
+    def _positions_and_asked(self) -> tuple[Array, Array]:
+        nodes = np.fromiter(self.given, np.int64)
+        return nodes, np.isin(nodes, np.fromiter(self.asked, np.int64))
 
     def _changed(self) -> None:
         for derived in ("_order", "_ordered", "seen", "classes", "labels"):
@@ -162,13 +163,20 @@ class Record:
             raise InputError(
                 "Give the answers as a mapping from id to label, such as {node: 'shop'} or a pandas Series."
             )
-        labels = {}
-        for node, label in answers.items():
+        labels, checked = dict(answers.items()), {}  # many answers are one object, which is checked once
+        for node, label in labels.items():
             try:
-                labels[node] = self.task.checked(plain(label))
+                if id(label) not in checked:
+                    checked[id(label)] = self.task.checked(plain(label))
             except InputError as error:
                 raise InputError(f"The answer for {node!r} {error}") from None
-        return dict(zip(self.graph.ids.positions(labels).tolist(), labels.values(), strict=True))
+        return dict(
+            zip(
+                self.graph.ids.positions(labels).tolist(),
+                map(checked.get, map(id, labels.values())),
+                strict=True,
+            )
+        )
 
 
 def _by_row(by_position: dict[int, Any], nodes: Array) -> dict[int, Any]:

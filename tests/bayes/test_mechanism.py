@@ -38,6 +38,25 @@ def test_rank_one_updates_match_a_fresh_inverse(count, width, seed):
         assert_allclose(ahead.spread, own + (moves * candidates).sum(axis=1), atol=1e-8)
 
 
+@given(st.integers(0, 30), st.integers(1, 20), st.integers(0, 1000))
+def test_further_rows_match_a_fresh_inverse(count, width, seed):
+    rng = np.random.default_rng(seed)
+    rows, further, others = (rng.normal(size=(size, width)) for size in (count, 7, 5))
+    exact = covariance(np.vstack([rows, further]), np.repeat([0.5, 2.0], [count, 7]))
+    assert_allclose(Posterior(rows, 0.5).after(further, 2.0).times(others), others @ exact, atol=1e-8)
+
+
+def test_many_rows_lose_nothing_that_matters_to_single_precision():
+    rng = np.random.default_rng(0)
+    rows, others = (
+        np.float32((1 + rng.normal(size=(n, 60))) * np.geomspace(1, 1e-4, 60)) for n in (20_000, 50)
+    )
+    targets = rng.normal(size=(20_000, 2)) + rows[:, :2]
+    single, double = Posterior(rows, 0.05), Posterior(rows.astype(float), 0.05)
+    assert_allclose(others @ single.mean(targets), others @ double.mean(targets), atol=1e-3)
+    assert_allclose(single.residuals(targets), double.residuals(targets), atol=1e-3)
+
+
 def test_a_greedy_batch_passes_over_copies_of_its_picks_and_of_pending_nodes():
     candidates = np.array([[3, 0, 0], [3, 0, 0], [0, 2, 0], [0, 2, 0], [0, 0, 1.0]])
     ahead = LookAhead(Posterior(np.empty((0, 3)), 1.0), candidates, np.eye(3), 1.0)

@@ -1,3 +1,4 @@
+import random
 import sqlite3
 
 import numpy as np
@@ -7,6 +8,7 @@ from tests.graphs import ring
 from whichnode import InputError, Project
 from whichnode.project import Reply
 from whichnode.project.classes import lookalike
+from whichnode.project.state import State
 
 
 def test_the_log_records_who_when_why_and_the_prediction_before(tmp_path, graph, truth):
@@ -158,3 +160,30 @@ def test_regression_gives_a_mean_and_a_spread(tmp_path):
     for who, value in {"ann": 1, "bob": "2", "cat": 9.0}.items():
         project.tell({prediction.ids[guessed.argmax()]: value}, who=who)
     assert list(project.labels().values())[-1] == 2
+
+
+@pytest.mark.parametrize("task", ["classification", "multilabel"])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_short_cut_for_first_answers_gives_the_same_state(tmp_path, graph, task, seed):
+    class Forgetful(dict):
+        def __contains__(self, _):
+            return False
+
+    rng = random.Random(seed)
+    with Project.create(tmp_path / "project", graph, task=task) as project:
+        for step in range(30):
+            who = rng.choice(["ann", "bob"])
+            nodes = rng.sample(list(graph.ids), 4) + project.ask(2, who=who)
+            project.tell({node: rng.choice("abc") for node in nodes}, who=who)
+            if step % 7 == 6:
+                project.rename_class(project.classes[0], f"name {step}", who=who)
+            if step % 5 == 4:
+                project.undo(who=who)
+        events = project.history(questions=True)
+    quick, slow = State(events), State()
+    slow._read = Forgetful()
+    slow.extend(events)
+    for name in ("said", "votes", "reserved", "_values", "_since"):
+        assert getattr(quick, name) == getattr(slow, name)
+    assert quick.classes.listing() == slow.classes.listing()
+    assert quick.labels == {node: slow._combined(node) for node in slow.votes}

@@ -1,12 +1,14 @@
 """The Gaussian posterior over the coefficients α of a basis, under the prior α ~ N(0, I)."""
 
+from copy import copy
+
 import numpy as np
 from scipy.linalg import solve_triangular
 
 from whichnode.arrays import Array, row_blocks, squared_norms
 from whichnode.threads import one_blas_thread
 
-BLOCK = 4096  # rows held in double precision at a time
+BLOCK = 4096  # rows at a time. Several blocks keep the rows' precision within each, and are summed in double.
 
 
 class Posterior:
@@ -18,7 +20,8 @@ class Posterior:
 
     def __init__(self, rows: Array, noise: float | Array) -> None:
         self._rows = rows
-        self._precision_root = np.broadcast_to(np.asarray(noise, np.float64) ** -0.5, len(rows))[:, None]
+        self._dtype = rows.dtype if len(rows) > BLOCK else np.dtype(float)
+        self._precision_root = np.broadcast_to(np.asarray(noise, self._dtype) ** -0.5, len(rows))[:, None]
         if len(rows) <= rows.shape[1]:
             whitened = self._whitened(slice(None))
             with one_blas_thread():
@@ -26,10 +29,20 @@ class Posterior:
                 self._explained = solve_triangular(factor, whitened, lower=True, check_finite=False)
         else:
             parts = map(self._whitened, row_blocks(len(rows), BLOCK))
-            information, directions = np.linalg.eigh(sum(part.T @ part for part in parts))
+            information, directions = np.linalg.eigh(sum((part.T @ part).astype(float) for part in parts))
             information = information.clip(min=0)
             self._explained = (directions * np.sqrt(information / (1 + information))).T
         self._narrow = self._explained.astype(rows.dtype, copy=False)
+
+    def after(self, rows: Array, noise: float) -> "Posterior":
+        """The covariance once these rows are seen too, however many came before. It has no `mean`."""
+        moves, later = self.times(rows.astype(float)), copy(self)
+        factor = np.linalg.cholesky(moves @ rows.T + noise * np.eye(len(rows)))
+        more = solve_triangular(factor, moves, lower=True, check_finite=False)
+        later._explained = np.vstack([self._explained, more])
+        later._narrow = later._explained.astype(self._narrow.dtype)
+        del later._rows
+        return later
 
     def times(self, rows: Array) -> Array:
         """rows · C."""
@@ -49,7 +62,7 @@ class Posterior:
         """The coefficients C Φᵀ N⁻¹ Y (m × outputs) for targets Y (labels × outputs)."""
         weighted, total = targets * self._precision_root**2, np.zeros((targets.shape[1], self._rows.shape[1]))
         for block in row_blocks(len(targets), BLOCK):
-            total += weighted[block].T @ self._rows[block]
+            total += weighted[block].T.astype(self._dtype) @ self._rows[block]
         return self.times(total).T
 
     def residuals(self, targets: Array) -> Array:
@@ -87,7 +100,7 @@ class Posterior:
         """Y − Φ · coefficients."""
         residuals = targets.astype(float)
         for block in row_blocks(len(targets), BLOCK):
-            residuals[block] -= self._rows[block] @ coefficients
+            residuals[block] -= self._rows[block] @ coefficients.astype(self._dtype)
         return residuals
 
     def _whitened(self, block: slice) -> Array:

@@ -2,7 +2,7 @@
 
 from bisect import bisect_left
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, TypeAlias
 
@@ -76,12 +76,17 @@ class Ids(Sequence[Any]):
     def positions(self, nodes: Iterable[Id]) -> Array:
         """The positions of the nodes; an unknown id is an error."""
         nodes = _listed(nodes)
-        many_stored = self._order is not None and len(nodes) > len(self) / 100
-        found = list(map(self._positions.get if many_stored else self.find, nodes))
-        if None in found:
+        if None in (found := self._found(nodes)):
             example = f" Its ids look like {self[0]!r}." if len(self) else ""
             raise InputError(f"The graph has no node {nodes[found.index(None)]!r}.{example}")
         return np.array(found, dtype=np.int64)
+
+    def absent(self, nodes: Collection[Id]) -> set[Id]:
+        return {node for node, at in zip(nodes, self._found(nodes), strict=True) if at is None}
+
+    def _found(self, nodes: Collection[Id]) -> list[int | None]:
+        many_stored = self._order is not None and len(nodes) > len(self) / 100
+        return list(map(self._positions.get if many_stored else self.find, nodes))
 
     def at(self, positions: Iterable[int]) -> list[Any]:
         return [self._values[int(position)] for position in positions]

@@ -1,7 +1,6 @@
 """A column of strings in two flat arrays, which opens from disk without being read."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -29,5 +28,5 @@ class Texts(Sequence[str]):
         return self.utf8[self.offsets[at] : self.offsets[at + 1]].tobytes().decode()
 
     def __iter__(self) -> Iterator[str]:
-        data = self.utf8.tobytes()
-        return (data[start:stop].decode() for start, stop in pairwise(self.offsets.tolist()))
+        ended = np.insert(self.utf8, self.offsets[1:], 0xFF)  # a byte that UTF-8 never holds
+        return map(bytes.decode, ended.tobytes().split(b"\xff")[:-1])

@@ -94,11 +94,12 @@ def learner_for(folder: Path, graph: Graph, state: State) -> Learner:
     classes = dict.fromkeys(state.classes.names) | state.descriptions
     learner = Learner(graph, classes=classes, candidates=allowed(graph, state.limit), **options)
     find = graph.ids.find
-    labels = {node: label for node, label in state.labels.items() if find(node) is not None}
+    labels = state.labels
+    if absent := graph.ids.absent(labels):
+        labels = {node: label for node, label in labels.items() if node not in absent}
     answers = {node: label for node, label in labels.items() if label is not None}
-    picked = [
-        node for node in answers if any(vote.reason == "strategy" for vote in state.votes[node].values())
-    ]
+    asked = filter(answers.__contains__, state.asked)
+    picked = [node for node in asked if any(vote.reason == "strategy" for vote in state.votes[node].values())]
     sought = {node: name for node, name in state.finds().items() if node in answers}
     learner.tell({}, picked=picked, sought=sought)
     for _, together in groupby(answers, state.first_change):  # as they were told, so that imports stay apart

@@ -102,6 +102,8 @@ class Log:
         self._file, self._folder = file, file.parent
         with self._checked():
             self._db = _connect(file)
+            if damaged:  # the checksum judges bad bytes
+                self._db.text_factory = lambda data: data.decode(errors="surrogateescape")
             self._db.executescript(_RESCUING if damaged else _WRITING)
 
     def start(self) -> None:
@@ -223,7 +225,7 @@ class Log:
     def _whole(self, after: int, last: int) -> list[Event]:
         query = f"SELECT {_COLUMNS}, checksum FROM events WHERE id > ? AND id <= ? ORDER BY id"
         rows = self._db.execute(query, (after, last))
-        return [Event._make(row[:-1]) for row in rows if _checksum(*row[:-1]) == row[-1]]
+        return [Event._make(values) for row in rows if _checksum(*(values := row[:-1])) == row[-1]]
 
     @contextmanager
     def _checked(self) -> Iterator[None]:
@@ -237,7 +239,6 @@ class Log:
 def _connect(file: Path | str) -> sqlite3.Connection:
     """By path, since SQLite refuses the URI of a Windows network share."""
     db = sqlite3.connect(file, timeout=PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-    db.text_factory = lambda data: data.decode(errors="surrogateescape")  # the checksum judges bad bytes
     db.create_function("checksum", -1, _checksum)
     return db
 

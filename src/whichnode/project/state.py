@@ -95,6 +95,7 @@ class State:
         self.revision = 0
         self.task = task_named("classification")
         self._values: dict[int, Any] = {}  # each answer's label, with identities for its classes
+        self._read: dict[str | None, Any] = {}  # the same by text, while only answers come
         self._labels: dict[str, Any] | None = None
         self._since: dict[str, int] = {}  # the event since which each node has had an answer
         self._last_audit_ask: dict[str, Event] = {}
@@ -113,9 +114,13 @@ class State:
     def labels(self) -> dict[str, Any]:
         """{node: the label that trains the model, or None in a tie}, in the order first answered."""
         if self._labels is None:
-            self._labels = {
-                node: self._combined(node) for node in sorted(self.votes, key=self._since.__getitem__)
-            }
+            alike: dict[Any, Any] = {}  # most nodes have one answer, which many others have too
+            self._labels = {}
+            for node in sorted(self.votes, key=self._since.__getitem__):
+                vote, *others = self.votes[node].values()
+                if (case := node if others else (vote.label, vote.change)) not in alike:
+                    alike[case] = self._combined(node)
+                self._labels[node] = alike[case]
         return self._labels
 
     @property
@@ -253,6 +258,11 @@ class State:
             return
         self.revision = event.id
         self.batches.pop(who, None)
+        if kind != "answer":
+            self._read.clear()
+        elif event.label in self._read and event.node not in self.said:
+            self._take_first(event, self._read[event.label])
+            return
         subject = self.subject(event)
         if kind == "undo":
             self._flip(self.events[(event.target or 0) - 1])
@@ -272,7 +282,8 @@ class State:
             label = self.task.read(event.label)
             if any(self.classes.identity(name) is None for name in self.task.classes_of(label)):
                 self._labels = None  # the other answers of this change could have had the new class too
-            self._values[event.id] = self.task.renamed(label, lambda name: self.classes.register(name, event))
+            value = self.task.renamed(label, lambda name: self.classes.register(name, event))
+            self._values[event.id] = self._read[event.label] = value
 
         if subject.kind in REMARKS:
             self.said.setdefault(str(subject.node), []).append(event)
@@ -322,6 +333,18 @@ class State:
             self.drawn[node] = event
         elif cancelled := event.details.get("cancels"):
             self.actions.setdefault(cancelled, [])
+
+    def _take_first(self, answer: Event, value: Any) -> None:
+        """A short cut for most of a long log: a node's first remark, which names only known classes."""
+        node = str(answer.node)
+        self.said[node], self.votes[node] = [answer], {answer.who: answer}
+        self._values[answer.id], self._since[node] = value, answer.id
+        for identity in self.task.classes_of(value):
+            self.classes.count(identity, 1)
+        if self._labels is not None:
+            self._labels[node] = self._combined(node)
+        self.reserved.pop(node, None)
+        self.auditing.pop(node, None)
 
     def _recount(self, node: str) -> None:
         """Work out a node's votes, skips, label and reservation from the remarks that stand."""

@@ -38,7 +38,7 @@ def class_counts(state: State, graph: Graph) -> dict[str, int]:
 
 
 def count_labelled(state: State, graph: Graph) -> int:
-    return sum(node in graph.ids for node in state.votes)
+    return len(state.votes) - len(graph.ids.absent(state.votes))
 
 
 def _progress(state: State, graph: Graph) -> dict[str, Any]:

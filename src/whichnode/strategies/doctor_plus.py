@@ -60,8 +60,14 @@ def _stage(fit: BayesFit, round: Round, size: int, sharpness: float, noise: floa
     chance = np.minimum(doubt * (PROBES / doubt.sum()), 1)
     probed = np.flatnonzero(round.rng.random(len(nodes)) < chance)
     probes = fit.rows(nodes[probed]) * np.sqrt(doubt[probed] / chance[probed])[:, None]
-    noises = np.repeat([fit.noise, noise], [len(round.labels), len(round.pending)])
-    posterior = Posterior(fit.rows(round.taken), noises) if len(round.pending) else fit.posterior
-    ahead = LookAhead(posterior, fit.rows(nodes[shortlist]), probes, noise)
+    ahead = LookAhead(_once_answered(fit, round, noise), fit.rows(nodes[shortlist]), probes, noise)
     picks = greedy_batch(lambda: doubt[shortlist] * ahead.reach / ahead.spread, ahead.observe, size)
     return np.asarray(nodes[shortlist[picks]])
+
+
+def _once_answered(fit: BayesFit, round: Round, noise: float) -> Posterior:
+    """The posterior with the pending nodes seen too."""
+    if len(round.pending) > fit.seen.shape[1]:  # so many are quicker from the start
+        noises = np.repeat([fit.noise, noise], [len(round.labels), len(round.pending)])
+        return Posterior(fit.rows(round.taken), noises)
+    return fit.posterior.after(fit.rows(round.pending), noise) if len(round.pending) else fit.posterior

@@ -116,7 +116,7 @@ def check_class(task: Task, name: Any, classes: list[Any]) -> None:
 
 def classes_in(task: Task, labels: Iterable[Any]) -> list[Any]:
     """In the order in which they first occur."""
-    return list(dict.fromkeys(name for label in labels for name in task.classes_of(label)))
+    return list(dict.fromkeys(name for label in dict.fromkeys(labels) for name in task.classes_of(label)))
 
 
 @dataclass(frozen=True)

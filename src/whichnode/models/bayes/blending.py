@@ -79,9 +79,10 @@ def _sources(graph: Graph, hinting: Hinting, kind: type[BayesFit]) -> list[Sourc
 def _renumbered(labels: Labels, numbers: Array) -> tuple[Labels, Array]:
     """Those answers alone, and for each of their columns the one that it has among all the answers."""
     task = task_named(labels.task)
-    given = [task.decoded(value, range(labels.n_classes)) for value in labels.values[numbers]]
-    classes = classes_in(task, given)
-    known = Labels(labels.nodes[numbers], task.encoded(given, classes), len(classes), labels.task)
+    _, firsts, alike = np.unique(labels.values[numbers], True, True, axis=0)
+    given = [task.decoded(value, range(labels.n_classes)) for value in labels.values[numbers[firsts]]]
+    classes = classes_in(task, (given[at] for at in np.argsort(firsts)))
+    known = Labels(labels.nodes[numbers], task.encoded(given, classes)[alike], len(classes), labels.task)
     return known, np.array(classes or [0])
 
 

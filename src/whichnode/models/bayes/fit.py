@@ -100,8 +100,10 @@ class BayesFit(ABC):
 
     def rows(self, nodes: Array) -> Array:
         """The nodes' rows φ of the weighted basis. Their inner products are the prior covariance."""
-        rows: Array = self._basis.codes[nodes].astype(np.float32)
-        rows *= self._scales
+        rows = np.empty((len(nodes), len(self._scales)), np.float32)
+        for block in row_blocks(len(nodes), 256):  # each stays in the processor's cache
+            rows[block] = self._basis.codes[nodes[block]]
+            rows[block] *= self._scales
         return rows
 
     def everywhere(self, graph: Graph, coefficients: Array) -> Array:
