@@ -3,9 +3,10 @@ PYTHON ?= python3
 BIN := .venv/bin
 FLOORS := .venv-floors
 LABEL_STUDIO := .venv-label-studio
+LLM := .venv-llm
 BENCHMARK ?= accuracy
 
-.PHONY: demo test lint floors label-studio benchmark
+.PHONY: demo test lint floors label-studio llm benchmark
 
 demo: .venv/installed
 	$(BIN)/whichnode demo
@@ -25,6 +26,9 @@ floors: $(FLOORS)/installed
 label-studio: .venv/installed-dev $(LABEL_STUDIO)/bin/label-studio
 	WHICHNODE_LABEL_STUDIO=$(LABEL_STUDIO)/bin/label-studio $(BIN)/pytest tests/web/browser/test_label_studio.py
 
+llm: .venv/installed-dev $(LLM)/bin/transformers
+	WHICHNODE_TRANSFORMERS=$(LLM)/bin/transformers $(BIN)/pytest -s tests/llm/test_real_server.py
+
 benchmark: .venv/installed-benchmark
 	$(BIN)/python -m benchmarks $(BENCHMARK)
 
@@ -39,7 +43,10 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet "torch==2.13.0; sys_platform == 'linux'" --editable ".[dev]"
 	touch $@
 
-.venv/installed-benchmark: .venv/installed-dev
+.venv/installed-llm: .venv/installed-dev $(LLM)/bin/transformers
+	WHICHNODE_TRANSFORMERS=$(LLM)/bin/transformers $(BIN)/pytest -s tests/llm/test_real_server.py
+
+benchmark: .venv/installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	touch $@
 
@@ -47,6 +54,10 @@ $(BIN)/python:
 $(LABEL_STUDIO)/bin/label-studio:
 	$(PYTHON) -m venv --clear $(LABEL_STUDIO)
 	$(LABEL_STUDIO)/bin/pip install --quiet label-studio==1.23.2
+
+$(LLM)/bin/transformers:
+	$(PYTHON) -m venv --clear $(LLM)
+	$(LLM)/bin/pip install --quiet torch==2.13.0 "transformers[serving]"
 
 # The oldest releases have wheels for Python 3.11 and 3.12 only.
 $(FLOORS)/installed: pyproject.toml

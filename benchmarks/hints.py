@@ -1,15 +1,20 @@
 """What a language model's guesses are worth as hints, and what useless ones cost."""
 
+import json
+from contextlib import nullcontext
+from tempfile import TemporaryDirectory
+
 import numpy as np
 
 from benchmarks.guesses import guessed
 from benchmarks.protocol import one_decimal, run_parts, settings
 from benchmarks.publish import table
-from whichnode import Assessment, Learner, draw_audit
+from whichnode import Assessment, Graph, Learner, Project, draw_audit
 
 BUDGETS = [0, 2, 5, 20]  # labels a class
 SEEDS = {"cora": 10, "ogbn_arxiv": 3}
 CALLS = 270
+REPLAYED = [CALLS, 2 * CALLS, 2708]  # the last is all of Cora
 
 
 def accuracy(learner, data, nodes):
@@ -84,6 +89,35 @@ def calls():
     return {"calls": table(["Nodes guessed at", "As hints", "Told as answers", "Told to SGC"], lines)}
 
 
+class Replay:
+    """In place of a server: the first published guess, or an abstention where there is none."""
+
+    name, parallel, connected = "replay", 1, nullcontext
+
+    def __init__(self, guesses):
+        self._guesses = guesses
+
+    def reply(self, messages):
+        return str(self._guesses.get(int(json.loads(messages[-1]["content"])["item"]["id"]), "?")[0])
+
+
+def replay():
+    data, guesses = guessed("cora")
+    graph = Graph(data.graph.adjacency, data.graph.features, columns={"kind": ["paper"] * len(data.truth)})
+
+    def figures(seed):
+        with (
+            TemporaryDirectory() as folder,
+            Project.create(folder, graph, classes=range(data.n_classes), seed=seed) as project,
+        ):
+            for n in REPLAYED:
+                project.consult(Replay(guesses), n)
+                yield 100 * np.mean(project.predict().labels.astype(int) == data.truth)
+
+    runs = [[*figures(seed)] for seed in range(settings.seeds or 10)]
+    return {"replay": table(["Calls so far", *REPLAYED], [["Accuracy", *one_decimal(np.mean(runs, axis=0))]])}
+
+
 def audits():
     lines = []
     for name, projects in {"cora": 60, "ogbn_arxiv": 20}.items():
@@ -104,4 +138,4 @@ def _audited(data, guesses, seed):
 
 
 def main():
-    run_parts(__doc__, "hints.md", [budgets, calls, audits])
+    run_parts(__doc__, "hints.md", [budgets, calls, replay, audits])

@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import pytest
 
-OPTIONAL = {"torch", "torch_geometric", "ogb", "distributed", "label_studio_sdk"}
+OPTIONAL = {"torch", "torch_geometric", "ogb", "distributed", "label_studio_sdk", "openai"}
 
 
 def missing_package(error):

@@ -48,6 +48,13 @@ def test_probabilities(read, text):
     assert [*map(str.lower, read(text, classes=[])["n1"])] == ["shop", "bot"]
 
 
+def test_numbers_that_are_no_probabilities_draw_a_notice(tmp_path):
+    for last, notices in ("0.5", 0), ("0.2", 1), ("-3", 1):
+        (tmp_path / "hints.csv").write_text(f"id,shop,bot\nn1,1,0\nn2,0.5,{last}\n")
+        sheet = read_hint_sheet(tmp_path / "hints.csv", IDS, classes=CLASSES)
+        assert sum("line 3: these are no probabilities" in each for each in sheet.notices) == notices
+
+
 def test_tags_amounts_and_named_columns(read):
     assert read("id,tags\nn1,Shop|bot\nn2,none\nn3,\n", tags=True) == {"n1": ["bot", "shop"], "n2": []}
     assert read("id,shop,bot\nn1,x,\n", tags=True) == {"n1": {"shop": 1, "bot": 0}}

@@ -77,7 +77,7 @@ def read_hint_sheet(
                 f"{table.name}: left out {counted(left_out, 'row')} with an answer or no guess."
             )
     if named:
-        rows, values, places = _chances(table, named)
+        rows, values, places = _chances(table, named, tags)
     else:
         reader = LabelReader(classes, regression, (), tags)
         rows, values, places = _labels(table, ranks or [label_at], reader, spell)
@@ -133,7 +133,7 @@ def _holds_numbers(table: Table, column: int) -> bool:
     )
 
 
-def _chances(table: Table, named: dict[int, str]) -> tuple[list[int], Any, dict[str, object]]:
+def _chances(table: Table, named: dict[int, str], tags: bool) -> tuple[list[int], Any, dict[str, object]]:
     """The rows that have a guess, every row's numbers, and the places of the classes."""
     values = np.column_stack([_numbers(table, at) for at in named])
     rows, blank = np.flatnonzero(~np.isnan(values).all(axis=1)), np.isnan(values)
@@ -141,10 +141,17 @@ def _chances(table: Table, named: dict[int, str]) -> tuple[list[int], Any, dict[
     if len(rows) and (values >= 0).all() and np.allclose(values[rows].sum(axis=1), 100, atol=2):
         values /= 100
     places: dict[str, object] = dict.fromkeys(named.values(), table.where(-1))
-    if not blank[rows].any() or values.min() < 0 or values.max() > 1:
-        return rows.tolist(), values, places
-    chances = (dict(zip(named.values(), row, strict=True)) for row in values.tolist())
-    return rows.tolist(), list(chances), places  # in this form, what a row leaves over goes to its gaps
+    odd, sums = ((values < 0) | (values > 1)).any(axis=1), values.sum(axis=1)
+    if blank[rows].any() and not odd.any():  # in this form, what a row leaves over goes to its gaps
+        return rows.tolist(), [dict(zip(named.values(), row, strict=True)) for row in values.tolist()], places
+    if not tags and len(named) > 1:
+        odd |= (sums > 0) & (abs(sums - 1) > 0.02)
+    if odd.any():
+        table.notices.append(
+            f"{table.where(int(odd.argmax()))}: these are no probabilities, so all rows were read as scores, "
+            "which count by how they vary."
+        )
+    return rows.tolist(), values, places
 
 
 def _numbers(table: Table, column: int) -> Any:

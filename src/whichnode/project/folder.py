@@ -20,6 +20,7 @@ from whichnode.project.log import StorageError, storing
 T = TypeVar("T")
 
 LOG, GRAPHS, HINTS, CACHE, LOCK = "project.sqlite", "graphs", "hints", "cache", "build.lock"
+REPLIES = "replies"  # a language model's
 WRITTEN = "written"  # in the cache: the checksums of the files that commands wrote or were told
 DRAFT = "draft.sqlite"  # the log, until the project is whole
 _LITTER = {".DS_Store", "Thumbs.db", "desktop.ini"}  # what a file manager leaves in an empty folder

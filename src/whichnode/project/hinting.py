@@ -10,7 +10,7 @@ from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.graph.texts import Texts
-from whichnode.io.labels import Spellings, labelling
+from whichnode.io.labels import Spellings, labelling, tidy_label
 from whichnode.io.table import listed
 from whichnode.learner import IGNORED, Learner
 from whichnode.project import auditing, hint_files
@@ -97,7 +97,7 @@ def describe(ledger: Ledger, texts: Mapping[Any, Any], new_classes: bool, who: s
         raise InputError(
             "Give the descriptions as a mapping from class to text, such as {'bot': 'A program'}."
         )
-    given = {name: " ".join((text or "").split()) for name, text in texts.items()}
+    given = {name: tidy_label(text or "") for name, text in texts.items()}
     for name, text in given.items():
         if len(text) > MAX_DESCRIPTION:
             raise InputError(

@@ -12,7 +12,7 @@ from whichnode.graph.checksums import checksum
 from whichnode.io import sheets
 from whichnode.io.files import Location
 from whichnode.io.labels import labelling
-from whichnode.project.folder import CACHE, GRAPHS, HINTS, WRITTEN
+from whichnode.project.folder import CACHE, GRAPHS, HINTS, REPLIES, WRITTEN
 from whichnode.project.ledger import Ledger
 from whichnode.project.spelling import Speller
 from whichnode.project.state import State
@@ -27,7 +27,8 @@ def room_for(ledger: Ledger, location: Location | None) -> Iterator[list[str]]:
     sheets.check_format(location)
     path = Path(location).expanduser()
     if any(
-        path.resolve().is_relative_to((ledger.folder / part).resolve()) for part in (GRAPHS, HINTS, CACHE)
+        path.resolve().is_relative_to((ledger.folder / part).resolve())
+        for part in (GRAPHS, HINTS, REPLIES, CACHE)
     ):
         raise InputError(f"{path} is among the project's own files. Choose another place.")
     notices = []

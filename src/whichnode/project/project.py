@@ -12,6 +12,7 @@ from whichnode.graph import Graph, Id
 from whichnode.io.files import Location
 from whichnode.io.sheets import write_sheet
 from whichnode.learner import Learner
+from whichnode.llm import Chat
 from whichnode.notices import notify
 from whichnode.prediction import Prediction
 from whichnode.project import (
@@ -19,6 +20,7 @@ from whichnode.project import (
     asking,
     auditing,
     building,
+    consulting,
     exchange,
     finding,
     hinting,
@@ -249,6 +251,22 @@ class Project:
     ) -> HintReceipt:
         """As `hint`, from a table; `reading` goes to `io.hints.read_hint_sheet`."""
         return hinting.hint_file(self._ledger, file, source, new_classes, self._ledger.person(who), reading)
+
+    def consult(
+        self,
+        model: Chat,
+        n: int = consulting.CALLS,
+        *,
+        source: str | None = None,
+        about: str = "",
+        dry_run: bool = False,
+        who: str | None = None,
+    ) -> consulting.Consultation:
+        """Ask a language model until it has replied for `n` nodes in all, and save its guesses as hints.
+
+        The source is the model's name unless one is given. `about` tells it what is to be judged.
+        """
+        return consulting.consult(self._ledger, model, n, source, about, dry_run, self._ledger.person(who))
 
     def describe(
         self, texts: Mapping[Any, str | None], *, new_classes: bool = False, who: str | None = None
