@@ -6,7 +6,7 @@ import tempfile
 import time
 import zipfile
 from contextlib import closing
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 
 import duckdb
@@ -24,7 +24,7 @@ from benchmarks.publish import table
 from whichnode.io import read_dataset
 from whichnode.io.join import number_ids
 
-EDGES, REPEATS = 10_000_000, 3
+EDGES, REPEATS = 10_000_000, 2
 ID_FORMS = {
     "whole numbers": "{}",
     "short text": "'n' || {}",
@@ -32,12 +32,9 @@ ID_FORMS = {
 }
 
 
-def seconds(works):
-    """For each, the least wall-clock and the least CPU time.
-
-    They take turns, so that noise hits all alike.
-    """
-    times = np.empty((REPEATS, len(works), 2))
+def seconds(works, repeats=REPEATS):
+    """For each, the least wall-clock and CPU time. They take turns, so that noise hits all alike."""
+    times = np.empty((repeats, len(works), 2))
     for turn in times:
         for work, taken in zip(works, turn, strict=True):
             start = np.array([time.perf_counter(), time.process_time()])
@@ -60,12 +57,12 @@ def write_edges(path, form):
     duckdb.sql(f"SELECT {source} source, {target} target FROM range({EDGES}) t(i)").write_csv(str(path))
 
 
-def beside_duckdb(name, path, role):
+def beside_duckdb(name, path, role, repeats=REPEATS):
     def load():
         duckdb.connect().execute("CREATE TABLE t AS FROM read_csv(?)", [str(path)])
 
-    peer, own = seconds([load, lambda: read_dataset(**{role: path}, neighbours=0)])
-    return [name, f"{peer[0]:.2f} s", f"{own[0]:.2f} s", *(f"{ratio:.1f}×" for ratio in own / peer)]
+    peer, own = seconds([load, lambda: read_dataset(**{role: path}, neighbours=0)], repeats)
+    return [name, f"{peer[1]:.2f} s", f"{own[1]:.2f} s", *(f"{ratio:.1f}×" for ratio in (own / peer)[::-1])]
 
 
 @in_scratch_folder
@@ -76,8 +73,8 @@ def large(folder):
         rows.append(beside_duckdb(f"{EDGES:,} edges, ids that are {name}", path, "edges"))
     words = (np.random.default_rng(0).random((10_000, 2_708)) < 0.01).astype(np.int8)
     csv.write_csv(pa.table([np.arange(2_708), *words], ["id", *map("word{}".format, range(10_000))]), path)
-    rows.append(beside_duckdb("2,708 nodes, 10,000 columns", path, "nodes"))
-    return table(["File", "DuckDB", "whichnode", "Ratio", "Ratio of CPU time"], rows)
+    rows.append(beside_duckdb("2,708 nodes, 10,000 columns", path, "nodes", repeats=1))
+    return table(["CPU time", "DuckDB", "whichnode", "Ratio", "Ratio on the clock"], rows)
 
 
 def duckdb_join(edges):
@@ -100,20 +97,16 @@ NUMBERERS = {
     "whichnode": lambda edges: number_ids(edges.columns),
     "Arrow": lambda edges: both_ends(edges).dictionary_encode(),
     "DuckDB": duckdb_join,
-    "pandas": lambda edges: pd.factorize(pd.arrays.ArrowStringArray(both_ends(edges))),
     "Polars": lambda edges: pl.from_arrow(both_ends(edges)).cast(pl.Categorical),
 }
 
 
 @in_scratch_folder
 def ids(folder):
-    rows, as_text = [], csv.ConvertOptions(column_types=dict.fromkeys(["source", "target"], pa.string()))
-    for name, form in ID_FORMS.items():
-        write_edges(folder / "table.csv", form)
-        edges = csv.read_csv(folder / "table.csv", convert_options=as_text)
-        works = [lambda number=number, edges=edges: number(edges) for number in NUMBERERS.values()]
-        rows.append([name.capitalize(), *(f"{wall:.1f} s" for wall, _ in seconds(works))])
-    return table(["Ids", *NUMBERERS], rows)
+    write_edges(folder / "table.csv", ID_FORMS["long text"])
+    edges = csv.read_csv(folder / "table.csv")
+    times = seconds([partial(number, edges) for number in NUMBERERS.values()], repeats=1)
+    return table(["CPU time", *NUMBERERS], [["Long ids", *(f"{cpu:.1f} s" for _, cpu in times)]])
 
 
 def write_formats(folder, size):
@@ -169,7 +162,7 @@ def write_formats(folder, size):
 
 
 @in_scratch_folder
-def growth(folder, sizes=(20_000, 200_000)):
+def growth(folder, sizes=(8_000, 80_000)):
     small, big = (write_formats(folder / str(size), size) for size in sizes)
     rows = []
     for title in small:

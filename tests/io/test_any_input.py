@@ -60,6 +60,16 @@ def test_a_file_is_read_or_refused(write, text):
             }
 
 
+def test_a_tables_text_in_place_of_its_path_is_refused():
+    with pytest.raises(InputError, match="Cannot open"):
+        read_dataset("x=" + "a,b;" * 99)
+
+
+def test_a_folded_sheet_may_have_line_ends_in_its_text(write):
+    (answer,) = read_answers(write("a.csv", '"id,label,text";\n"a,,\rhi";shop\n'))
+    assert (answer.node, answer.label) == ("a", "shop")
+
+
 def test_a_file_of_one_comment_that_names_a_column_is_refused(write):
     with pytest.raises(InputError, match="has no rows"):
         read_dataset(nodes=write("n.txt", "# a list of each node\n"))

@@ -91,8 +91,8 @@ def test_a_long_tail_does_not_flatten_the_other_values(column):
     ],
 )
 def test_dates_in_any_spelling(column, cells):
-    days, doubtful, _ = read_dates(cells.split("|"))
-    assert (days.tolist(), doubtful) == ([19753, 19754], None)
+    days, guesses, _ = read_dates(cells.split("|"))
+    assert (days.tolist(), guesses) == ([19753, 19754], [])
     assert roles(column(cells.split("|")))["value"] == "dates"
 
 

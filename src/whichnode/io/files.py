@@ -7,11 +7,12 @@ import json
 import lzma
 import os
 import re
+import stat
 import sys
 import warnings
 import zipfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Any, TypeAlias
@@ -52,6 +53,10 @@ class File:
         plain = Path(self.path.stem) if self._unpack else self.path
         self.stem, self.suffix = plain.stem, plain.suffix.lower()
         self.notices: list[str] = []
+        self.is_folder = self.is_pipe = False
+        with suppress(OSError, ValueError):  # opening it will say what is wrong
+            mode = self.path.stat().st_mode
+            self.is_folder, self.is_pipe = stat.S_ISDIR(mode), stat.S_ISFIFO(mode) or stat.S_ISCHR(mode)
 
     @cached_property
     def data(self) -> bytes:
@@ -76,9 +81,8 @@ class File:
         data = io.BytesIO()
         while data.write(stream.read(1 << 24)):
             if data.tell() > _SMALL:
-                check_unpacked(
-                    data.tell() * packed_size // packed.tell() if packed_size else data.tell(), self.name
-                )
+                foretold = data.tell() * packed_size // packed.tell() if packed_size else data.tell()
+                check_unpacked(foretold, self.name)
         return data.getvalue()
 
     @cached_property

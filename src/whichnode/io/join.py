@@ -1,6 +1,6 @@
 """From the ids in some columns to numbers.
 
-For 20 million ids, Arrow, DuckDB, pandas and Polars each take several times as long as DuckDB takes to load
+For 20 million ids, Arrow, DuckDB and Polars each take several times as long as DuckDB takes to load
 their file (`python -m benchmarks reading ids`), since each look-up waits for the memory. Here an id is a row
 of 64-bit words, and whole arrays of those are looked up at once, on all cores.
 """
@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.arrays import Array, row_blocks
-from whichnode.io.arrow import Column, as_text, buffers, distinct, is_whole, joined
+from whichnode.io.arrow import Column, as_text, buffers, distinct, joined
 
 _MANY, _LONGEST = 50_000, 128  # fewer ids, and longer ones, are left to Arrow
 _PADDING = "\x01"  # before all text, and not zero, which marks a free slot
@@ -28,10 +28,8 @@ def number_ids(columns: Sequence[Any]) -> tuple[Array, Column]:
 
     They are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
     """
-    found = _of_small_integers(columns)
-    if found is None:
-        cells = joined(*columns)
-        found = (_of_words(cells) if len(cells) >= _MANY else None) or _of_any(cells)
+    cells = joined(*columns)
+    found = (_of_words(cells) if len(cells) >= _MANY else None) or _of_any(cells)
     return found[0].reshape(len(columns), -1), as_text(found[1])
 
 
@@ -40,35 +38,6 @@ def _of_any(cells: Column) -> tuple[Array, Column]:
     by = pa.table({"size": pc.binary_length(ids), "id": ids})
     order = np.asarray(pc.sort_indices(by, [("size", "ascending"), ("id", "ascending")]))
     return np.argsort(order).astype(np.int32).take(numbers), ids.take(order)
-
-
-def _of_small_integers(columns: Sequence[Any]) -> tuple[Array, Column] | None:
-    """Small whole numbers index a table themselves."""
-    chunks = []
-    for chunk in (chunk for cells in columns for chunk in getattr(cells, "chunks", [None])):
-        if (numbers := _integers(chunk)) is None:
-            return None
-        chunks.append(numbers)
-    size, top = sum(map(len, chunks)), max((int(each.max(initial=0)) for each in chunks), default=0)
-    if not 0 < top <= min(4 * size, 2**30) or any(each.min(initial=0) < 0 for each in chunks):
-        return None
-    ids, used = np.concatenate(chunks, dtype=np.int32), np.zeros(top + 1, bool)
-    for chunk in chunks:
-        used[chunk] = True
-    return looked_up(np.cumsum(used, dtype=np.int32) - 1, ids, out=ids), pa.array(np.flatnonzero(used))
-
-
-def _integers(chunk: Any) -> Array | None:
-    """None unless writing them again would give the same text, which 007 and +7 would not."""
-    if chunk is None or chunk.null_count or not (is_whole(chunk) or chunk.type == pa.string()):
-        return None
-    if not is_whole(chunk):
-        data, bounds = buffers(chunk)
-        sizes = np.diff(bounds)
-        plain = 0 < sizes.min(initial=1) <= sizes.max(initial=1) < 10 and (data - np.uint8(48) < 10).all()
-        if not plain or (data.take(bounds[:-1])[sizes > 1] == 48).any():
-            return None
-    return np.asarray(chunk if is_whole(chunk) else chunk.cast(pa.int32()))
 
 
 def looked_up(table: Array, numbers: Array, out: Array) -> Array:
@@ -101,10 +70,7 @@ def _of_words(cells: Column) -> tuple[Array, Column] | None:
 
 
 class _Slots:
-    """A hash table of rows of words, for any number of threads.
-
-    A row whose slot is taken goes to the next.
-    """
+    """A hash table of rows of words, safe for threads. A row whose slot is taken goes to the next."""
 
     def __init__(self, bits: int, width: int, level: int = 0) -> None:
         self._bits = bits - (_SHRINKING[level] if level < len(_SHRINKING) else 0)

@@ -4,13 +4,17 @@ import json
 import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from whichnode.errors import InputError
 from whichnode.graph.names import name_key
 from whichnode.io.limits import check_limit
 
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|totale|totaal|итого|合计|合計):?", re.IGNORECASE)
+_TOTAL = re.compile(
+    r"(?i)(\w+ )?(total(s|e|t)?|(eind)?totaal|(total)?s[uo]mm?[ae]?|gesamt\w*|ergebnis|razem|celkem|toplam"
+    r"|итого?|всего|[合总総總][计計]|총?합계)( \w+)?:?"
+)
 
 
 class Line(NamedTuple):
@@ -88,14 +92,7 @@ class Table:
 
     def headerless(self) -> "Table":
         """The same table with its header as the first row of data."""
-        columns: list[Any] = []
-        for first, cells in zip(self.names, self.columns, strict=True):
-            if isinstance(cells, Sequence):
-                columns.append([first, *cells])
-            else:
-                from whichnode.io.arrow import joined
-
-                columns.append(joined([first], cells))
+        columns = [chained([[first], cells]) for first, cells in zip(self.names, self.columns, strict=True)]
         names = numbered_names(len(columns))
         return replace(
             self, names=names, columns=columns, lines=lambda row: self.where(row - 1), header="none"
@@ -112,8 +109,9 @@ class Table:
     def position(self, wanted: str | int) -> int | None:
         """The column that a user names: by name, by number from 1, from −1, or as "last"."""
         wanted, width = str(wanted), len(self.names)
-        if wanted in self.names:
-            return self.names.index(wanted)
+        for names in (self.names, [name.removesuffix(":ID") for name in self.names]):
+            if wanted in names:
+                return names.index(wanted)
         if not wanted.startswith("-") and (key := name_key(wanted)) in (keys := [*map(name_key, self.names)]):
             return keys.index(key)
         number = -1 if wanted == "last" else int(wanted) if re.fullmatch(r"-?\d{1,9}", wanted) else 0
@@ -126,6 +124,15 @@ class Table:
                 "Give one of those, or a column's number."
             )
         return at
+
+
+def chained(parts: Sequence[Any]) -> Any:
+    """One column from several."""
+    if all(isinstance(cells, Sequence) for cells in parts):
+        return list(chain.from_iterable(parts))
+    from whichnode.io.arrow import stacked
+
+    return stacked(parts)
 
 
 def numbered_names(width: int) -> list[str]:

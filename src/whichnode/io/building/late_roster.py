@@ -9,8 +9,8 @@ from whichnode.errors import InputError
 from whichnode.graph import Ids, Kind
 from whichnode.graph.stacking import ChainedIds
 from whichnode.io.arrow import Column, as_text, joined, positions_in, unpacked
-from whichnode.io.building.roster import NO_IDS, Roster, loose
-from whichnode.io.schema.mentions import Mentions
+from whichnode.io.building.roster import NO_IDS, Roster
+from whichnode.io.schema.mentions import Mentions, loose
 from whichnode.io.table import Table, counted, listed
 
 FEW = 300  # ids, which are looked up one by one

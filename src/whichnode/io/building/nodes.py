@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from whichnode.arrays import Array
 from whichnode.errors import InputError
-from whichnode.graph.names import NO_FEATURES, drawing_names, label_columns, name_key
+from whichnode.graph.names import NO_FEATURES, drawing_names, first_named, label_columns, name_key
 from whichnode.io.arrow import (
     Column,
     as_text,
@@ -23,6 +23,7 @@ from whichnode.io.arrow import (
     plain_numbers,
 )
 from whichnode.io.columns.reading import NUMBERS, Style, read_column
+from whichnode.io.formats.matrices import LABEL_ARRAYS
 from whichnode.io.labels import LabelReader
 from whichnode.io.limits import check_limit
 from whichnode.io.predicted import refuse_predictions
@@ -36,8 +37,6 @@ _UNUSED = {"show": SHOWN, "ignore": "left out"}
 def node_rows(table: Table, entry: NodeSchema, is_linked: Callable[[str], bool]) -> tuple[Table, Column]:
     """The table with one row a node, and their ids."""
     check_limit("nodes", len(table), table.name)
-    if not len(table):
-        raise InputError(f"{table.name} has no rows. Export it again, with one row a node.")
     if not (columns := [*map(table.find, entry.id or ())]):
         return table, numbered(len(table))
     at = columns[0]
@@ -58,7 +57,7 @@ def node_rows(table: Table, entry: NodeSchema, is_linked: Callable[[str], bool])
 def label_column(table: Table, entry: NodeSchema) -> int | None:
     """An archive of arrays says itself where its labels are."""
     if entry.label is None:
-        return None if table.rows_from is None else table.position("labels")
+        return None if table.rows_from is None else first_named(table.names, [*map(name_key, LABEL_ARRAYS)])
     if (at := table.find(entry.label)) in map(table.find, entry.id or ()):
         raise InputError(
             f"{table.names[at]!r} is both the id and the label of {table.name}. Name two columns."
@@ -143,12 +142,8 @@ def _holds_names(table: Table, at: int) -> bool:
         or matching(cells, r"\pL").mean() < 0.5
     ):
         return False
-    return (
-        len(table) > 20
-        or table.names[at] == "Label"
-        or ":ID" in table.names
-        or bool(matching(cells, " ").all())
-    )
+    of_graph = table.names[at] == "Label" or table.names[0].endswith(":ID")
+    return len(table) > 20 or of_graph or bool(matching(cells, " ").all())
 
 
 def _numbers(table: Table, at: int) -> Array | None:

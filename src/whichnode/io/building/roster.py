@@ -1,9 +1,7 @@
 """The ids of one kind, and how the cells that mention them are matched to them."""
 
-import re
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
-from decimal import Decimal
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -16,11 +14,12 @@ from whichnode.io.arrow import Column, as_text, is_among, is_whole, joined, keys
 from whichnode.io.join import number_ids
 from whichnode.io.limits import check_limit
 from whichnode.io.numbers import GAPS
-from whichnode.io.schema.mentions import Mentions
+from whichnode.io.schema.mentions import Mentions, loose, replaced
 from whichnode.io.table import Table, counted, listed
 
 _NEVER_IDS = frozenset(["", "\\n", "n/a", "<na>", "#n/a"])
 NO_IDS = GAPS | _NEVER_IDS | {"-1"}  # beside a table that lacks them
+_CHECKED = 100_000  # ids; among more, some look alike by chance
 _AS_FLOAT = r"^\d+\.0+$|^\d(\.\d+)?[eE]\+\d\d$"  # as pandas, R and NumPy write a whole number
 
 
@@ -122,6 +121,10 @@ class Roster:
                 f"{table.name}: {listed(ids.filter(doubtful).to_pylist())} was read as an id. If it means no "
                 "node, leave those cells empty."
             )
+        if not self.described and len(ids) <= _CHECKED and (twins := _twins(ids)):
+            table.notices.append(
+                f"{table.name}: {listed(twins)} are different nodes. If not, write them alike."
+            )
         positions = self.find(ids, table.name, table.notices)
         self.extend(ids, positions, (positions < 0) & ~missing)
         return positions
@@ -147,10 +150,20 @@ class Roster:
 def _respelt(ids: Column, floats: Array | None) -> Column | None:
     """With these `floats` as whole numbers; or with accents stored one way, if that makes two ids one."""
     if floats is not None and floats.any():
-        return _replaced(ids, floats, map(_plain_number, ids.filter(floats).to_pylist()))
+        return replaced(ids, floats, loose(ids.filter(floats)))
     accented = ~np.asarray(pc.string_is_ascii(ids), bool)
     composed = [unicodedata.normalize("NFC", text) for text in ids.filter(accented).to_pylist()]
-    return _replaced(ids, accented, composed) if len({*composed}) < len(composed) else None
+    return replaced(ids, accented, composed) if len({*composed}) < len(composed) else None
+
+
+def _twins(ids: Column) -> list[str]:
+    """Two ids that differ only in spelling, if any do."""
+    first = positions_in(keys := loose(ids), keys)
+    return [
+        ids[at].as_py()
+        for late in np.flatnonzero(first < np.arange(len(ids)))[:1]
+        for at in (first[late], late)
+    ]
 
 
 def _written_as(ids: Column, words: Collection[str]) -> Array:
@@ -158,18 +171,3 @@ def _written_as(ids: Column, words: Collection[str]) -> Array:
     found = np.asarray(pc.binary_length(ids)) < 5
     found[found] = is_among(pc.utf8_lower(ids.filter(found)), list(words))
     return found
-
-
-def loose(ids: Column) -> Column:
-    """Equal for ids that differ in letter case, in how an accent is stored, or in how a number is written."""
-    ids = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(ids, "NFKD")))
-    odd = matching(ids, r"^-?(0\d{1,30}|\d{1,30}\.\d*|\d(\.\d+)?e\+\d\d)$")
-    return _replaced(ids, odd, map(_plain_number, ids.filter(odd).to_pylist()))
-
-
-def _plain_number(text: str) -> str:
-    return re.sub(r"\.0*$", "", f"{Decimal(text):f}")
-
-
-def _replaced(ids: Column, where: Array, texts: Iterable[str]) -> Column:
-    return as_text(pc.replace_with_mask(ids.combine_chunks(), where, as_text([*texts]).combine_chunks()))

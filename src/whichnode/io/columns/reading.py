@@ -115,18 +115,18 @@ def _kind(table: Table, texts: list[str], rows: Array, present: Array, is_code: 
 def _parsed(table: Table, at: int, style: Style, texts: list[str], rows: Array) -> tuple[Style, Array]:
     """Each distinct text as a number, with a notice if one of them reads two ways."""
     if style.kind == DATES:
-        values, doubtful, day_first = read_dates(texts, style.day_first)
+        values, guesses, day_first = read_dates(texts, style.day_first)
         style = replace(style, day_first=day_first)
-        guess = "with the day first. If the month is first, pass --month-first"
     else:
         read = read_numbers(texts, style.mark or ("," if table.separator == ";" else "."), style.unit)
         values = np.array(read.values)
         doubtful = None if style.mark or table.separator == "," else read.doubtful
         style = replace(style, mark=read.mark, unit=read.unit)
-        guess = "as {:g}. If that is wrong, save the file without thousands marks"
-    if doubtful is not None:
-        where, how = table.where(int(np.argmax(rows == doubtful))), guess.format(values[doubtful])
-        table.notices.append(f"{where}: {texts[doubtful]!r} in {table.names[at]!r} was read {how}.")
+        how = "as {:g}. If that is wrong, save the file without thousands marks"
+        guesses = [] if doubtful is None else [(doubtful, how.format(values[doubtful]))]
+    for number, how in guesses:
+        where = table.where(int(np.argmax(rows == number)))
+        table.notices.append(f"{where}: {texts[number]!r} in {table.names[at]!r} was read {how}.")
     return style, values
 
 
@@ -150,13 +150,8 @@ def _is_prose(sample: Sequence[str], repeats: float) -> bool:
     words = np.mean([len(re.findall(r"\w+", text)) for text in sample])
     size = np.mean([len(text.encode()) for text in sample])
     lists = len(sample) > 10 and np.mean([bool(re.search("[;|,]", text)) for text in sample]) > 0.3
-    return bool(
-        words > 3
-        or size > 30
-        or lists
-        or (repeats < 2 and (len(sample) > 20 or words > 1))
-        or (repeats < 10 and words > 1.8)
-    )
+    varied = (repeats < 2 and (len(sample) > 20 or words > 1)) or (repeats < 10 and words > 1.8)
+    return bool(words > 3 or size > 30 or lists or varied)
 
 
 def _is_list(text: Any) -> bool:

@@ -32,8 +32,8 @@ _OTHERS = {
     ".db .sqlite .sqlite3": "a database. Give it as --database",
     ".pkl .pickle .gpickle .pt .pth": "a pickle, which could run code. Load it in Python, or save it as CSV",
     ".tar .tgz .7z .rar .zst": "packed in a way that whichnode does not read. Unpack it first",
-    ".dot .gv .xgmml .gdf .rds .rdata .h5 .ttl .xml": "in a format that whichnode does not read. Save it as "
-    "GraphML or CSV",
+    ".dot .gv .xgmml .gdf .lgl .rds .rdata .h5 .ttl .xml": "in a format that whichnode does not read. Save "
+    "it as GraphML or CSV",
 }
 _TITLES = {NODE_HEADER: ("nodes", "vertices", "node"), EDGE_HEADER: ("edges", "edge", "edgelist")}
 _USUAL = NODE_HEADER | EDGE_HEADER
@@ -73,7 +73,7 @@ def read_tables(
 
 def format_of(file: File) -> str:
     """What the file starts with counts before its name."""
-    if file.path.is_dir():
+    if file.is_folder:
         return "folder"
     for name, (_, _, start) in FORMATS.items():
         if start and re.match(start, file.data[:4096].removeprefix(b"\xef\xbb\xbf")):

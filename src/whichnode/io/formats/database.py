@@ -65,16 +65,14 @@ class Database:
                 raise InputError(
                     f"The database has no table {name!r}. Choose from {listed(sorted(names), 20)}."
                 )
-            order: list[Any] = [
-                sa.column(_quoted(each)) for each in inspector.get_pk_constraint(name)["constrained_columns"]
-            ]
-            query = sa.select(sa.text("*")).select_from(sa.table(_quoted(name))).order_by(*order)
+            key = inspector.get_pk_constraint(name)["constrained_columns"]
+            query = sa.select(sa.text("*")).select_from(sa.table(_quoted(name)))
+            query = query.order_by(*(sa.column(_quoted(each)) for each in key))
             result = self._connection.execute(query.execution_options(yield_per=_ROWS))
             columns = list(result.keys())
             batches = track(result.partitions(), f"Reading {name}")
-            parts = [[*map(_column, zip(*rows, strict=True))] for rows in batches] or [
-                [as_text([])] * len(columns)
-            ]
+            parts = [[*map(_column, zip(*rows, strict=True))] for rows in batches]
+        parts = parts or [[as_text([])] * len(columns)]
         return Table(f"the table {name!r}", columns, [*map(stacked, zip(*parts, strict=True))])
 
 
@@ -90,7 +88,10 @@ def without_password(address: str, move: Callable[[str], str] = str) -> str:
 
 
 def _parsed(address: str) -> sa.URL:
-    if address.startswith("sqlite:///") or ("://" not in address and Path(address).is_file()):
+    is_path = not re.search("^.[^/\\\\]+:|[@=]", address) or (
+        "://" not in address and Path(address).is_file()
+    )
+    if is_path or address.startswith("sqlite:///"):
         return sa.URL.create("sqlite", database=address.removeprefix("sqlite:///").partition("?mode=")[0])
     try:
         url = sa.make_url(re.sub("^postgres:", "postgresql:", address))
@@ -146,17 +147,12 @@ def _outline(inspector: sa.Inspector, name: str, tables: list[str]) -> Outline:
     foreign = []
     for key in inspector.get_foreign_keys(name):
         other = key["referred_table"]  # SQLite takes it in any case
-        other = (
-            f"{key['referred_schema']}.{other}"
-            if key["referred_schema"]
-            else spelt.get(other, spelt.get(other.casefold(), other))
-        )
+        other = spelt.get(other, spelt.get(other.casefold(), other))
+        other = f"{key['referred_schema']}.{key['referred_table']}" if key["referred_schema"] else other
         foreign.append(ForeignKey(key["constrained_columns"], other, key["referred_columns"]))
     names = [column["name"] for column in columns]
     foreign.sort(key=lambda key: names.index(key.columns[0]) if key.columns[0] in names else 0)
-    opaque = [
-        column["name"] for column in columns if re.search("BLOB|BYTEA|BINARY", type(column["type"]).__name__)
-    ]
+    opaque = [each["name"] for each in columns if re.search("BLOB|BYTEA|BINARY", type(each["type"]).__name__)]
     return Outline(names, inspector.get_pk_constraint(name)["constrained_columns"], foreign, opaque)
 
 
@@ -165,7 +161,5 @@ def _quoted(name: str) -> sa.quoted_name:
 
 
 def _column(values: tuple[Any, ...]) -> Any:
-    cells = typed_column(
-        [value.hex() if isinstance(value, bytes | memoryview) else value for value in values]
-    )
+    cells = typed_column([each.hex() if isinstance(each, bytes | memoryview) else each for each in values])
     return as_text(cells) if isinstance(cells, list) else cells

@@ -25,7 +25,7 @@ def read_delimited(file: File, known: Collection[str], header: bool | None = Non
         separator = _find_separator(data, known)
     head = list(islice(read_rows(name, data, separator), HEAD_ROWS))
     layout = find_layout(name, head, known, header, spaced=separator == " ")
-    bare_edges = "source" in known and not header and not layout.is_usual(known)
+    bare_edges = "source" in known and not header and not Row(0, layout.names).known_names(known)
     if bare_edges and data is file.utf8 and is_adjacency(file):
         file.notices.append(f"{name} was read as an adjacency list: a node, then its neighbours.")
         return read_adjacency(file)
@@ -34,17 +34,14 @@ def read_delimited(file: File, known: Collection[str], header: bool | None = Non
         from whichnode.io.formats.large import read_large
 
         table = read_large(name, data, separator, layout)
-    return graph_tables(
-        table or table_of_rows(name, read_rows(name, data, separator), layout, "line", separator), data
-    )
+    table = table or table_of_rows(name, read_rows(name, data, separator), layout, "line", separator)
+    return graph_tables(table, data)
 
 
 def _find_separator(data: bytes, known: Collection[str]) -> str:
     """The one that gives a header of usual names, and then the most rows of equal width."""
-    longest = LIMITS["characters in a cell"]
-    lines = [
-        line[:longest] for line in islice((line for line in text_lines(data) if line.strip()), HEAD_ROWS)
-    ]
+    longest, filled = LIMITS["characters in a cell"], filter(str.strip, text_lines(data))
+    lines = [line[:longest] for line in islice(filled, HEAD_ROWS)]
     lines = [line for line in lines if not line.startswith(("# ", "% ", "```"))] or lines
 
     def merit(separator: str) -> tuple[bool, float]:

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 from typing import Any, NamedTuple
 
 from whichnode.errors import InputError
@@ -14,6 +14,8 @@ from whichnode.io.table import Line, Table, counted, numbered_names
 
 HEAD_ROWS = 60
 _NUMBER = re.compile(r"[-+]?[\d.,]*\d([eE][-+]?\d+)?")
+_ID_NAME = re.compile(r"[^\W\d]\w*([_ ](id|ID|Id)|[a-z]Id)")
+_RULE = re.compile(r"[-=+|: ]*(---|===)[-=+|: ]*")
 
 
 class Row(NamedTuple):
@@ -26,6 +28,11 @@ class Row(NamedTuple):
     @property
     def filled(self) -> int:
         return len(self.cells) - self.cells.count("")
+
+    @property
+    def may_be_title(self) -> bool:
+        """One cell, unless it names the one column beside a frame's index."""
+        return self.filled == 1 and (len(self.cells) != 2 or bool(self.cells[0]))
 
     def is_comment(self, width: int) -> bool:
         """An id may be #tea or % fat, so such a row is data if it has the table's width."""
@@ -40,11 +47,7 @@ class Row(NamedTuple):
     def known_names(self, known: Collection[str]) -> int:
         """How many of its cells are usual names. For edges, so are two that are named like user_id."""
         cells = self.cells[:50] + self.cells[-50:]
-        ids = (
-            {cell for cell in cells if re.fullmatch(r"[^\W\d]\w*([_ ](id|ID|Id)|[a-z]Id)", cell)}
-            if "source" in known
-            else ()
-        )
+        ids = {*filter(_ID_NAME.fullmatch, cells)} if "source" in known else ()
         return max(len({*map(name_key, cells)} & {*known}), len(ids) * (len(ids) > 1))
 
 
@@ -73,10 +76,10 @@ class Layout:
         def where(row: int) -> Line:
             return Line(name, unit, self.header_line if row < 0 else line(row))
 
-        return Table(name, names, columns, where, self.header, separator, self.notices)
-
-    def is_usual(self, known: Collection[str]) -> bool:
-        return Row(0, self.names).known_names(known) > 0
+        table = Table(name, names, columns, where, self.header, separator, self.notices)
+        if size := next((size for size in range(1, min(len(table), 9)) if _ends_in_footer(table, size)), 0):
+            self.notices.append(f"{where(len(table) - size)}: left out as a footer, with any lines below it.")
+        return table.head(len(table) - size)
 
 
 def usual_width(rows: Sequence[Row]) -> int:
@@ -97,6 +100,9 @@ def find_layout(
         raise InputError(f"{name} holds only comments. Export it again, with one row a record.")
 
     known = () if has_header is False else known
+    for names, rule in pairwise(body[:9]):  # as SQL shells and Markdown underline a header
+        if len(names.cells) >= width and _RULE.fullmatch("".join(rule.cells)[:99]):
+            return Layout(names.cells, "named", names.line, rule.line + 1, [])
     at = _named_header(body, known)
     if at is None and comments:
         names = comments[-1].unmarked()
@@ -109,12 +115,11 @@ def find_layout(
         at = _past_titles(body)
         judged = _judge_header(body[at].cells, body[at + 1 :])
         header = {True: "named", False: "none", None: judged}[has_header]
-    first = (
-        body[at].unmarked() if header == "named" and body[at].cells[0].startswith(("# ", "% ")) else body[at]
-    )
-    notices = (
-        [f"{name}: skipped {counted(at, 'line')} above the table, from line {body[0].line}."] if at else []
-    )
+    first, notices = body[at], []
+    if header == "named" and first.cells[0].startswith(("# ", "% ")):
+        first = first.unmarked()
+    if at:
+        notices.append(f"{name}: skipped {counted(at, 'line')} above the table, from line {body[0].line}.")
     if hidden := [row for row in comments if width > 1 and not row.is_comment(width)]:
         notices.append(
             f"{name}: line {hidden[0].line} was skipped as a comment. If it is data, quote its first cell."
@@ -144,6 +149,17 @@ def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, sep
     return layout.table(name, columns, [row.line for row in rows].__getitem__, unit, separator)
 
 
+def _ends_in_footer(table: Table, size: int) -> bool:
+    """Whether the last rows hold only a first cell, and the first of them is no id, or is set apart."""
+    start, others = len(table) - size, range(1, min(len(table.names), 50))
+    if not others or any(table.cell(row, at) for row in range(start, len(table)) for at in others):
+        return False
+    above, first = table.cell(start - 1, 0), table.cell(start, 0)
+    apart = " " in first and table.where(start).number > table.where(start - 1).number + 1
+    is_remark = apart or ": " in first or bool(_RULE.fullmatch(first[:99]))
+    return is_remark and ": " not in above and any(table.cell(start - 1, at) for at in others)
+
+
 def _parted(rows: Sequence[Row], width: int) -> tuple[Sequence[Row], Sequence[Row]]:
     """The comments at the top, and the rest. A line with # is a comment there, unless ids are hashtags."""
     data = [row for row in rows if not row.is_comment(width)]
@@ -161,7 +177,7 @@ def _named_header(rows: Sequence[Row], known: Collection[str]) -> int | None:
         count = row.known_names(known)
         above = rows[:at]
         apart = at == 0 or above[-1].line < row.line - 1 or all(each.filled < row.filled for each in above)
-        alone = row.filled == 1 and any(each.filled > 1 for each in rows[at + 1 :])
+        alone = row.may_be_title and any(each.filled > 1 for each in rows[at + 1 :])
         numeric = any(map(_NUMBER.fullmatch, row.cells[: 4 if at else 1]))
         if count > most and (count > 1 or (apart and not alone and not numeric)):
             best, most = at, count
@@ -174,7 +190,7 @@ def _past_titles(rows: Sequence[Row]) -> int:
         return 1
     full = Counter(row.filled for row in rows).most_common(1)[0][0] if len(rows) > 4 else rows[-1].filled
     at = next(at for at, row in enumerate(rows) if row.filled >= full)
-    titles = at > 0 and (rows[at - 1].line < rows[at].line - 1 or all(row.filled == 1 for row in rows[:at]))
+    titles = at > 0 and (rows[at - 1].line < rows[at].line - 1 or all(row.may_be_title for row in rows[:at]))
     return at if titles else 0
 
 

@@ -20,16 +20,13 @@ from whichnode.io.table import Table, cell_text, listed
 # What arrays are called, in lower case. A name that ends in _ starts those of a sparse matrix's parts.
 _EDGES = ("adj_", "adj_matrix", "adjacency", "adj", "network", "a", "w", "g", "homo", "_")
 _FEATURES = ("attr_", "attr_matrix", "features", "node_features", "x", "attributes", "attrb", "local_info")
-_LABELS = ("labels", "node_labels", "y", "targets", "label", "gnd", "group")
+LABEL_ARRAYS = ("labels", "node_labels", "y", "targets", "label", "gnd", "group")
 _IDS = ("node_ids", "ids")
 _OF_TWO_KINDS = {":ID": ":ID(row)", "source": ":START_ID(row)", "target": ":END_ID(column)"}
 
 
 class FeatureRows(NamedTuple):
-    """`ids` is None where the rows are in the nodes' order.
-
-    A file `of_graph` has edges, and maybe `labels`.
-    """
+    """`ids` is None where the rows are in the nodes' order. A file `of_graph` has edges too."""
 
     name: str
     part: Part
@@ -107,9 +104,7 @@ def _tables(file: File, arrays: Mapping[str, Any], first: int) -> dict[str, Tabl
         nodes = {":ID": ids, **_node_columns(arrays, size)}
         if any(len(cells) != size for cells in nodes.values()):
             raise ValueError("its ids, text and labels must have one entry a node")
-        columns = [
-            cells if hasattr(cells, "chunks") else pa.chunked_array([cells]) for cells in edges.values()
-        ]
+        columns = pa.table(edges).columns
         with_features = _first(arrays, *_FEATURES) is not None
     names = _OF_TWO_KINDS if size != width else {}
     node_names, edge_names = ([names.get(name, name) for name in each] for each in (nodes, edges))
@@ -133,7 +128,7 @@ def _entries(matrices: Mapping[str, Matrix]) -> dict[str, Array]:
 
 
 def _node_columns(arrays: Mapping[str, Any], size: int) -> dict[str, Column]:
-    columns = {} if (labels := _labels(arrays)) is None else {"labels": labels}
+    columns = {name: _labels(arrays) for name in [name for name in LABEL_ARRAYS if name in arrays][:1]}
     if "node_text" in arrays:
         columns["text"] = _texts(arrays["node_text"])
     if "idx_test" in arrays:
@@ -145,14 +140,16 @@ def _edge_matrices(arrays: Mapping[str, Any]) -> dict[str, Matrix]:
     """The adjacency matrix; or, if none is called so, each square sparse matrix as a relation."""
     if (pairs := _first(arrays, "edge_index", "edges")) is not None:
         pairs = pairs if "edge_index" in arrays or pairs.shape[1] != 2 else pairs.T
-        per_node = (_first(arrays, *names) for names in (_FEATURES, _LABELS, _IDS))
+        per_node = (_first(arrays, *names) for names in (_FEATURES, LABEL_ARRAYS, _IDS))
         size = next((each.shape[0] for each in per_node if each is not None), int(pairs.max(initial=0)) + 1)
         weights = np.ravel(arrays.get("edge_weight", np.ones(pairs.shape[1])))
         return {"": sp.coo_array((weights, tuple(pairs)), shape=(size, size))}
     if (matrix := _first(arrays, *_EDGES)) is not None:
         return {"": matrix}
     others = {
-        name: each for name, each in arrays.items() if name not in (*_FEATURES, *_LABELS) and each.ndim == 2
+        name: each
+        for name, each in arrays.items()
+        if name not in (*_FEATURES, *LABEL_ARRAYS) and each.ndim == 2
     }
     square = {name: each for name, each in others.items() if 1 < each.shape[0] == each.shape[1]}
     return square or {name: each for name, each in others.items() if sp.issparse(each) and len(others) == 1}
@@ -168,10 +165,7 @@ def _market(file: File) -> Matrix:
 
 
 def _arrays(file: File) -> dict[str, Any]:
-    """By name in lower case.
-
-    Arrays of Python objects are pickles, which could run code, and are not loaded.
-    """
+    """By name in lower case. Arrays of objects are pickles, which could run code, and are not loaded."""
     with file.parsing():
         if file.suffix == ".mat" or file.data.startswith(b"MATLAB"):
             return _variables(file)
@@ -213,9 +207,8 @@ def _sparse(parts: Mapping[str, Array]) -> Matrix:
     shape = tuple(parts["shape"].tolist())
     check_limit("nodes", shape[0], "The matrix")
     if "row" in parts or "coords" in parts:
-        return sp.coo_array(
-            (parts["data"], tuple(parts.get("coords", [parts.get("row"), parts.get("col")]))), shape
-        )
+        places = tuple(parts.get("coords", [parts.get("row"), parts.get("col")]))
+        return sp.coo_array((parts["data"], places), shape)
     form = sp.csc_array if "csc" in str(parts.get("format")) else sp.csr_array
     matrix = form((parts["data"], parts["indices"], parts["indptr"]), shape=shape)
     matrix.check_format(full_check=True)  # an index out of range would crash the compiled routines
@@ -224,7 +217,7 @@ def _sparse(parts: Mapping[str, Array]) -> Matrix:
 
 def _labels(arrays: Mapping[str, Any]) -> Column | None:
     """Quantities as floats, and classes as text: −1 is no class, and a row of marks gives its columns."""
-    if (labels := _first(arrays, *_LABELS)) is None:
+    if (labels := _first(arrays, *LABEL_ARRAYS)) is None:
         return None
     if labels.ndim == 2 and min(labels.shape) > 1:
         return as_text(["|".join(map(str, row)) for row in sp.lil_array(labels).rows])

@@ -15,7 +15,10 @@ def read_pajek(file: File) -> dict[str, Table]:
     """Names are the ids if each vertex has its own."""
     sections = _sections(file)
     names = _vertices(file, *sections[0])
-    edges = [edge for heading, rows in sections[1:] for edge in _edges(file, heading, rows, len(names))]
+    left = next((int(cell) for cell in sections[0][0].cells[2:3] if cell.isdecimal() and len(cell) < 19), 0)
+    edges = [
+        edge for section in sections[1:] for edge in _edges(file, *section, range(left + 1, len(names) + 1))
+    ]
     if len({*names.values()}) < len(names):
         nodes = Table(file.name, [":ID", "Label"], [list(names), list(names.values())])
     else:
@@ -58,7 +61,8 @@ def _vertices(file: File, heading: Row, rows: Sequence[Row]) -> dict[str, str]:
     return numbers | {number: "".join(rest[:1]) or number for _, (number, *rest), _ in rows}
 
 
-def _edges(file: File, heading: Row, rows: Sequence[Row], size: int) -> Iterator[Edge]:
+def _edges(file: File, heading: Row, rows: Sequence[Row], columns: range) -> Iterator[Edge]:
+    """`columns` are the vertices of a matrix's columns: in a network of two modes, those of the second."""
     form, *rest = heading.cells
     form, kind = form.lower(), rest[-1] if rest and rest[0].startswith(":") else ""
     for number, (line, (first, *rest), _) in enumerate(rows, start=1):
@@ -67,8 +71,8 @@ def _edges(file: File, heading: Row, rows: Sequence[Row], size: int) -> Iterator
             yield Edge(line, first, rest[0], kind, rest[1] if has_weight else "1")
         elif form in ("*arcslist", "*edgeslist"):
             yield from (Edge(line, first, other, kind) for other in rest)
-        elif form == "*matrix" and len(rest) + 1 == size:
-            entries = enumerate([first, *rest], start=1)
+        elif form == "*matrix" and len(rest) + 1 == len(columns):
+            entries = zip(columns, [first, *rest], strict=True)
             yield from (
                 Edge(line, str(number), str(at), kind, cell) for at, cell in entries if cell.strip("0.")
             )

@@ -6,25 +6,24 @@ import zipfile
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import accumulate
 from pathlib import PurePath
-from typing import Any
+from urllib.parse import unquote
 
 from whichnode.errors import InputError
 from whichnode.io.files import File
-from whichnode.io.table import Line, Table, listed
+from whichnode.io.table import Line, Table, chained, listed
 
 _LITTER = re.compile(r"(?i)(^|/)([._]|thumbs\.db$|desktop\.ini$)")  # Spark's, and file managers'
+_HIVES_GAP = "__HIVE_DEFAULT_PARTITION__"
 _PROSE = re.compile(r"(?i)(^|/)(readme|licen[cs]e)(\.txt)?$|\.(md|cff|pdf|html|png|jpg|toml)$")
 
 
 def members(pack: File) -> list[File]:
     """The files of a folder or a zip file, with part 2 before part 10."""
     found: dict[str, bytes | None]
-    if pack.path.is_dir():
-        found = {
-            path.relative_to(pack.path).as_posix(): None for path in pack.path.rglob("*") if path.is_file()
-        }
+    if pack.is_folder:
+        found = {at.relative_to(pack.path).as_posix(): None for at in pack.path.rglob("*") if at.is_file()}
     else:
         with pack.parsing(), zipfile.ZipFile(io.BytesIO(pack.data)) as archive:
             found = {name: archive.read(name) for name in archive.namelist() if not name.endswith("/")}
@@ -42,7 +41,12 @@ def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str,
     """The files' tables, with the parts of one joined."""
     groups: dict[str, list[Table]] = {}
     for file in files:
+        folders = re.findall(r"(?<=/)([^/=]+)=([^/]*)/", file.name.removeprefix(pack.name))
         for title, table in read(file).items():
+            for key, value in folders:  # Hive and Spark move a column there, as in country=DE/
+                if key not in table.names:
+                    table.names.append(key)
+                    table.columns.append([unquote(value).replace(_HIVES_GAP, "")] * len(table))
             own = file.path.name if (title or file.stem) in groups else title or file.stem
             joined = next((name for name, group in groups.items() if _is_part(group[0], table)), own)
             groups.setdefault(joined, []).append(table)
@@ -60,9 +64,8 @@ def continues(first: Table, part: Table) -> bool:
 def _is_part(first: Table, part: Table) -> bool:
     """Without the same header, only the files' names can tell."""
     same_header = part.header != "none" and sorted(part.names) == sorted(first.names)
-    return same_header or (
-        continues(first, part) and (not len(first) or series(part.name) == series(first.name))
-    )
+    same_name = not len(first) or series(part.name) == series(first.name)
+    return same_header or (continues(first, part) and same_name)
 
 
 def series(location: str) -> str:
@@ -98,16 +101,8 @@ def concatenated(tables: Sequence[Table], name: str | None = None) -> Table:
     return replace(
         first,
         name=name or f"{first.name} and {len(rest):,} more",
-        columns=[_joined(cells) for cells in zip(*(part.columns for part in parts), strict=True)],
+        columns=[chained(cells) for cells in zip(*(part.columns for part in parts), strict=True)],
         lines=line,
         header="named" if first.header == "doubtful" and any(repeats) else first.header,
         notices=[notice for part in parts for notice in part.notices],
     )
-
-
-def _joined(parts: Sequence[Any]) -> Any:
-    if all(isinstance(cells, Sequence) for cells in parts):
-        return list(chain.from_iterable(parts))
-    from whichnode.io.arrow import stacked
-
-    return stacked(parts)

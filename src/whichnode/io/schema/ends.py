@@ -41,10 +41,7 @@ def end_columns(table: Table, given: Sequence[int | None]) -> tuple[int, int]:
 
 
 def weight_column(table: Table, free: Sequence[int], strict: bool) -> int | None:
-    """Among the `free` columns.
-
-    Unless `strict`, one that could be no weight is left to describe the edges.
-    """
+    """Among the `free` columns. Unless `strict`, one that could be no weight only describes the edges."""
     if table.header != "none":
         at = first_named(table.names, WEIGHT)
         if at is None or at not in free:
@@ -64,10 +61,7 @@ def weight_column(table: Table, free: Sequence[int], strict: bool) -> int | None
 
 
 def type_column(table: Table, free: Sequence[int]) -> int | None:
-    """One that is named so, or the one beside the ends of a list with no header.
-
-    Numbers need the word type.
-    """
+    """One that is named so, or the one beside the ends if there is no header. Numbers need the word type."""
     if table.header == "none":
         at = free[0] if free and len(table.names) == 3 else None
     else:
@@ -141,7 +135,7 @@ def _by_names(table: Table, columns: list[int], cells: Sequence[Sequence[str]]) 
     if _name_things([names[at] for at in columns[:2]]):
         return columns
     ids = [at for at in columns if is_id_name(names[at])]
-    if len(ids) > 2 and len({*cells[ids[0]]}) == len(cells[0]):  # the edge's own id, which never repeats
+    if len(ids) > 2 and len({*cells[ids[0]]}) == len(cells[0]) > 1:  # the edge's own id never repeats
         ids = ids[1:]
     by_word = {word: at for at in reversed(columns) for word in words_of(names[at])}
     pairs = ([by_word[word] for word in pair] for pair in ENDS if {*pair} <= by_word.keys())

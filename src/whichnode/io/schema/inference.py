@@ -3,16 +3,18 @@
 from collections.abc import Collection, Mapping, Sequence
 
 from whichnode.errors import InputError
-from whichnode.io.arrow import Column, as_text, is_among, numbered
+from whichnode.graph.names import is_id_name
+from whichnode.io.arrow import Column, as_text, numbered
 from whichnode.io.formats.parts import series
 from whichnode.io.schema.ends import type_column, weight_column
 from whichnode.io.schema.keys import find_keys
 from whichnode.io.schema.kinds import Kinds
 from whichnode.io.schema.lists import separator_of
-from whichnode.io.schema.mentions import Mentions, expanded
+from whichnode.io.schema.mentions import Mentions, are_known, expanded, loose
 from whichnode.io.schema.model import NONE, EdgeSchema, End, NodeSchema, Schema
 from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.words import name_one_kind, noun_of
+from whichnode.io.table import listed
 
 
 class Inference:
@@ -65,6 +67,12 @@ class Inference:
                 self.kinds.add(link.kind[0], side.own)
             if name not in guessed or self.kinds.holds(link.kind[0], side):
                 entry.links[name] = link
+            elif is_id_name(name):
+                own, other = (listed(ids[:2].to_pylist()) for ids in (side.own, self._ids[link.kind[0]]))
+                table.notices.append(
+                    f"{table.name}: {name!r} was not read as a link. It holds {own or 'nothing'}, and "
+                    f"ids of {link.kind[0]!r} look like {other}. Write them alike in both."
+                )
 
     def _named_after_kinds(self, kind: str, entry: NodeSchema) -> dict[str, End]:
         """The free columns that are called after another node table, as venue_id is."""
@@ -88,16 +96,26 @@ class Inference:
             entry.directed |= {*entry.source.kind}.isdisjoint(entry.target.kind)
         for end, side in zip(entry.ends, sides, strict=True):
             self.kinds.add(end.kind[0], side.ids)
-            if table.rows_from is not None and self._are_rows(entry, end, side, table.rows_from):
+            if (
+                table.rows_from is not None
+                and end.rows_from is None
+                and self._are_rows(entry, end, side, table.rows_from)
+            ):
                 end.rows_from = table.rows_from
 
     def _are_rows(self, entry: EdgeSchema, end: End, side: Mentions, first: int) -> bool:
         """Whether a matrix has one row for each row of a node table whose ids are no such numbers."""
         _, tables = self._sources.tables(entry.file[0], entry)
         ids, rows = self._ids.get(end.kind[0], ()), numbered(len(tables.get("nodes", ())), first)
-        return (
-            len(ids) == len(rows) and not is_among(rows, ids).all() and bool(is_among(side.own, rows).all())
-        )
+        if len(ids) != len(rows) or are_known(rows, ids).all() or not are_known(side.own, rows).all():
+            return False
+        if are_known(shifted := numbered(len(ids), 1 - first), ids).all() and loose(ids) != shifted:
+            raise InputError(
+                f"{entry.file[0]} numbers its rows from {first}, but the ids run from {1 - first}, "
+                f"unsorted. If the first row is the id {1 - first}, sort the table by id. If the rows are in "
+                f"the table's order, give both ends rows_from = {first} in a schema."
+            )
+        return True
 
     def _find_weight_and_type(self, entry: EdgeSchema, strict: bool) -> None:
         table = self._sources.table(entry)

@@ -51,11 +51,10 @@ def _find_ids(
         raise InputError(f"{table.name} has no rows. Export it again, with one row a node.")
     ends: list[list[Mentions]] = [sources.mentions(sources.table(each), each.ends) for each in edges]
     named = joined(*(source.ids for source, _ in ends)) if ends else None
+    end_names = [side.name for pair in ends for side in pair]
     if asked is not None:
         columns = [*map(table.find, asked)]
-    elif (
-        at := id_column(table, entry.label, named, [side.name for pair in ends for side in pair])
-    ) is not None:
+    elif (at := id_column(table, entry.label, named, end_names)) is not None:
         columns = [at]
     else:
         columns = []

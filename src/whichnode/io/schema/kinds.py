@@ -6,7 +6,7 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.io.arrow import Column, is_among, matching
-from whichnode.io.schema.mentions import Mentions
+from whichnode.io.schema.mentions import Mentions, are_known
 from whichnode.io.schema.model import PLAIN_KIND
 from whichnode.io.schema.words import NOUNS, ROLES, are_alike, id_space, name_one_kind, noun_of
 from whichnode.io.table import Table, listed
@@ -112,7 +112,7 @@ class Kinds:
             for kind in self._ids
             if kind not in taken and not (numbers and name_one_kind(noun, kind) is False)
         ]
-        held = {kind: found for kind in kinds if (found := is_among(side.own, self._ids[kind])).any()}
+        held = {kind: found for kind in kinds if (found := are_known(side.own, self._ids[kind])).any()}
         if len(held) > 1 and np.sum([*held.values()], axis=0).max() == 1:
             return list(held)
         most = max((found.sum() for found in held.values()), default=0)
@@ -139,7 +139,7 @@ class Kinds:
         return fits.index(min(fits))
 
     def _shared(self, kind: str, side: Mentions) -> int:
-        return int(is_among(side.own, self._ids[kind]).sum())
+        return int(are_known(side.own, self._ids[kind]).sum())
 
     def _fit(self, kind: str, side: Mentions) -> float:
         return self._shared(kind, side) / max(len(side.own), len(self._ids[kind]))

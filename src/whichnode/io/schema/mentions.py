@@ -5,13 +5,15 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from decimal import Decimal
 from functools import cached_property
 from itertools import chain
 
 import numpy as np
+import pyarrow.compute as pc
 
 from whichnode.arrays import Array
-from whichnode.io.arrow import Column, as_text, first_row
+from whichnode.io.arrow import Column, as_text, first_row, is_among, matching
 from whichnode.io.join import number_ids
 
 BRACKETS = "[]"  # as a separator: the cells are lists in the style of JSON or Python
@@ -64,6 +66,24 @@ def expanded(
             ]
             rows = again if rows is None else rows[again]
     return rows, sides
+
+
+def loose(ids: Column) -> Column:
+    """Equal for ids that differ in letter case, in how an accent is stored, or in how a number is written."""
+    ids = pc.utf8_lower(pc.utf8_trim_whitespace(pc.utf8_normalize(ids, "NFKD")))
+    odd = matching(ids, r"^-?(0\d{1,30}|\d{1,30}\.0*|\d(\.\d+)?e\+\d\d)$")
+    numbers = [re.sub(r"\.0*$", "", f"{Decimal(text):f}") for text in ids.filter(odd).to_pylist()]
+    return replaced(ids, odd, numbers)
+
+
+def are_known(ids: Column, known: Column) -> Array:
+    """Whether each id is among the known ones, in any spelling."""
+    found = is_among(ids, known)
+    return found if found.all() or not len(known) else is_among(loose(ids), loose(known))
+
+
+def replaced(ids: Column, where: Array, texts: Column) -> Column:
+    return as_text(pc.replace_with_mask(ids.combine_chunks(), where, as_text(texts).combine_chunks()))
 
 
 def pieces(cell: str, separator: str) -> list[str]:

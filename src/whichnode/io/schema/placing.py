@@ -1,8 +1,8 @@
 """Puts the files that a user names into a schema: as new entries, or in place of those that they replace."""
 
+import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from pathlib import Path
 from typing import Any
 
 from whichnode.errors import InputError
@@ -15,6 +15,8 @@ from whichnode.io.schema.renewing import Entry, renewed, replaced_entry
 from whichnode.io.schema.sources import Sources
 from whichnode.io.schema.words import NOUNS, are_alike, id_space, noun_of
 from whichnode.io.table import Table
+
+_TOLD = re.compile(r"([\w :-]+)=(.+)")
 
 
 class Placing:
@@ -67,22 +69,17 @@ class Placing:
                 group.append(each)
             else:
                 groups.append([each])
-        files = [[entry.file[0] for _, entry in group] for group in groups]
-        return [
-            (told, first.model_copy(update={"file": own}))
-            for ((told, first), *_), own in zip(groups, files, strict=True)
-        ]
+        for (_, first), *rest in groups:
+            first.file += [part.file[0] for _, part in rest]
+        return [group[0] for group in groups]
 
-    def _are_parts(self, first: tuple[str, Entry], second: tuple[str, Entry]) -> bool:
+    def _are_parts(self, first: tuple[str, TableSchema], second: tuple[str, TableSchema]) -> bool:
         """They have the same columns, and names that do not speak of two relations or two kinds."""
-        told, entries = (first[0], second[0]), (first[1], second[1])
-        tables, titles = (
-            [self._sources.table(each) for each in entries],
-            {self._title(each) for each in entries},
-        )
-        one_kind = isinstance(first[1], NodeSchema) and bool(told[0] or not titles & NOUNS)
+        entries = first[1], second[1]
+        tables, titles = [*map(self._sources.table, entries)], {*map(self._title, entries)}
+        one_kind = isinstance(first[1], NodeSchema) and bool(first[0] or not titles & NOUNS)
         one_name = len(titles) == 1 or one_kind or not len(tables[0])  # a header may have a file to itself
-        return told[0] == told[1] and one_name and continues(*tables)
+        return first[0] == second[0] and one_name and continues(*tables)
 
     def _title(self, entry: TableSchema) -> str:
         title = "" if entry.file[0] in self._sources.held else series(entry.file[0])
@@ -127,9 +124,7 @@ def named(given: Any, sources: Sources) -> Iterator[tuple[str, str]]:
         yield from ((str(told), sources.name_of(each)) for told, each in given.items())
     elif isinstance(given, list | tuple) and all(map(_is_source, given)):
         yield from (pair for each in given for pair in named(each, sources))
-    elif (
-        isinstance(given, str) and (told := re.match(r"([\w :-]+)=(.+)", given)) and not Path(given).exists()
-    ):
+    elif isinstance(given, str) and (told := _TOLD.match(given)) and not os.path.lexists(given):
         yield told[1], sources.name_of(told[2])
     elif given is not None:
         yield "", sources.name_of(given)

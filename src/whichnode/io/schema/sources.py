@@ -37,7 +37,7 @@ class Sources(ExitStack):
         """What a schema calls a path, a pipe or an object."""
         if is_location(source):
             file = File(source, self.encoding)
-            if source != "-" and not (file.path.is_fifo() or file.path.is_char_device()):
+            if source != "-" and not file.is_pipe:
                 return file.name
             self.held.setdefault(name := f"<{file.name}>", file)
             return name

@@ -59,14 +59,8 @@ def noun_of(name: str) -> str:
 def are_alike(noun: str, other: str) -> bool:
     """Whether they differ only in case, or as singular and plural."""
     short, long = sorted((noun.casefold(), other.casefold()), key=len)
-    return bool(short) and long in (
-        short,
-        short + "s",
-        short + "es",
-        short + "n",
-        short + "en",
-        short[:-1] + "ies",
-    )
+    plurals = [short + ending for ending in ("s", "es", "n", "en")]
+    return bool(short) and long in (short, *plurals, short[:-1] + "ies")
 
 
 def name_one_kind(first: str, second: str) -> bool | None:

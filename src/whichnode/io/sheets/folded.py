@@ -34,13 +34,8 @@ def unfolded_file(file: File) -> Table | None:
             )
         ids.append(node)
         labels.append(typed[0] if typed else "" if record.count('"') % 2 else label)
-    return Table(
-        file.name,
-        ["id", "label"],
-        [ids, labels],
-        lambda row: Line(file.name, "line", rows[row].line),
-        separator=";",
-    )
+    lines = [Line(file.name, "line", row.line) for row in rows]
+    return Table(file.name, ["id", "label"], [ids, labels], lines.__getitem__, separator=";")
 
 
 def unfolded_rows(table: Table) -> Table:
@@ -55,5 +50,5 @@ def unfolded_rows(table: Table) -> Table:
 
 
 def _id_and_label(record: str) -> tuple[str, str]:
-    node, label, *_ = *next(csv.reader([record]), []), "", ""
+    node, label, *_ = *next(csv.reader(record.splitlines(keepends=True)), []), "", ""
     return node.strip(), label.strip()
