@@ -11,6 +11,7 @@ from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
+from whichnode.graph.ordering import ranks
 from whichnode.sources.hints import Hinting, Hints
 from whichnode.sources.hints.names import NAMES, named
 from whichnode.tasks import Labels, Task
@@ -148,7 +149,8 @@ class Record:
 
     @cached_property
     def _order(self) -> Array:
-        return fixed_order(*self._positions_and_asked(), BULK)
+        nodes, asked = self._positions_and_asked()
+        return fixed_order(ranks(self.graph, nodes), asked, BULK)
 
     def _positions_and_asked(self) -> tuple[Array, Array]:
         nodes = np.fromiter(self.given, np.int64)

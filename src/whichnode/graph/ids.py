@@ -10,6 +10,7 @@ import numpy as np
 
 from whichnode.arrays import Array
 from whichnode.errors import InputError
+from whichnode.graph.texts import Texts
 
 Id: TypeAlias = Hashable
 
@@ -72,6 +73,17 @@ class Ids(Sequence[Any]):
     def texts(self) -> Sequence[str]:
         """The ids as text, in graph order."""
         return self._values if self._order is not None else [str(node) for node in self._values]
+
+    @cached_property
+    def ordered(self) -> Array:
+        """The positions by the ids' texts, shorter ones first, so that 9 is before 10."""
+        if isinstance(self._values, range):
+            return np.arange(len(self))
+        texts, order = self.texts, self._order
+        if order is None:
+            order = np.array(sorted(range(len(texts)), key=texts.__getitem__), np.int64)
+        sizes = np.diff((texts if isinstance(texts, Texts) else Texts.pack(texts)).offsets)
+        return np.asarray(order[np.argsort(sizes[order], kind="stable")])
 
     def positions(self, nodes: Iterable[Id]) -> Array:
         """The positions of the nodes; an unknown id is an error."""

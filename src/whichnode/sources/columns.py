@@ -28,10 +28,10 @@ class RawColumns:
     def __init__(self, graph: Graph, links: Sparse, hinted: Sequence[Array] = ()) -> None:
         """`hinted` has each source's guesses for all nodes."""
         self._graph, self._links, self._hinted = graph, links, hinted
-        groups = graph.kind.features
-        self.words = {name: group for name, group in groups.items() if _holds_words(group.matrix)}
+        groups, sample = graph.kind.features, graph.ids.ordered[sample_of(graph.n_nodes, 1_000)]
+        self.words = {name: group for name, group in groups.items() if _holds_words(group.matrix[sample])}
         self._measured = {
-            name: kept for name, group in groups.items() if (kept := _measurements(group)) is not None
+            name: kept for name, group in groups.items() if (kept := _measurements(group, sample)) is not None
         }
         self._relations = {
             at: each for at, each in enumerate(graph.relations) if graph.kind.name in each.kinds and len(each)
@@ -96,9 +96,9 @@ def _holds_words(matrix: Matrix) -> bool:
     return matrix.shape[1] > WIDEST_SPARSE and bool(_filled_shares(matrix).mean() < 0.5)
 
 
-def _measurements(group: Features) -> Array | slice | None:
+def _measurements(group: Features, sample: Array) -> Array | slice | None:
     """All of its columns, or those few among its words that are amounts or common categories."""
-    matrix, ready = group
+    matrix, ready = group.matrix[sample], group.scaled
     if not _holds_words(matrix):
         return ALL
     shares = _filled_shares(matrix)
@@ -108,7 +108,7 @@ def _measurements(group: Features) -> Array | slice | None:
 
 
 def _filled_shares(matrix: Matrix) -> Array:
-    return np.asarray((matrix[sample_of(matrix.shape[0], 1_000)] != 0).mean(axis=0))
+    return np.asarray((matrix != 0).mean(axis=0))
 
 
 def _filled(table: Array, means: Array) -> Array:

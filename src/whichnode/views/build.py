@@ -11,6 +11,7 @@ from whichnode.arrays import Array, csr_parts
 from whichnode.fitted import flattened
 from whichnode.graph import Graph
 from whichnode.graph.blocks import workers_for
+from whichnode.graph.ordering import in_id_order, inverse, permuted
 from whichnode.progress import track
 from whichnode.views.base import Aspect, Block, Context, View
 from whichnode.views.borrowed import Borrowed
@@ -27,8 +28,10 @@ RELATION_COLUMNS, NARROWEST = 800, 8  # the blocks of many relations are narrowe
 MOST_RATINGS = 2  # columns of one relation
 
 
-def build(graph: Graph) -> dict[str, Array]:
-    with workers_for(graph.n_nodes, graph.cache.folder) as workers:
+def build(given: Graph) -> dict[str, Array]:
+    graph = in_id_order(given)
+    order = None if graph is given else given.ids.ordered
+    with workers_for(graph.n_nodes, given.cache.folder) as workers:
         context = Context(graph, workers)
         views = [*_of_the_whole(context), *_narrowed([*_of_paths(context), *_of_relations(context)])]
         codes = workers.empty(sum(block.width for view in views for block in view.blocks) + 1, np.int8)
@@ -38,8 +41,10 @@ def build(graph: Graph) -> dict[str, Array]:
             aspects = view.fit(context)
             for blocks in [list(each) for _, each in groupby(view.blocks, lambda block: block.aspect)]:
                 out, free = np.split(free, [sum(block.width for block in blocks)], axis=1)
-                fitted.append(_stored(context, next(aspects), blocks, out))
-    arrays = {"codes": codes} | ({} if graph.is_plain else csr_parts(context.links))
+                fitted.append(_stored(context, next(aspects), blocks, out, order))
+    arrays = {"codes": codes}
+    if not graph.is_plain:
+        arrays |= csr_parts(context.links if order is None else permuted(context.links, inverse(order)))
     blocks = [block for view in views for block in view.blocks]
     summary = {
         "blocks": flattened(blocks, arrays),
@@ -51,10 +56,13 @@ def build(graph: Graph) -> dict[str, Array]:
 
 
 def _stored(
-    context: Context, aspect: Aspect, blocks: list[Block], out: Array
+    context: Context, aspect: Aspect, blocks: list[Block], out: Array, order: Array | None
 ) -> tuple[Embedding | None, Cut]:
+    """`order` has the row of `out` for each node."""
     cut = Cut.fit(aspect.rows(context.sample), blocks)
-    context.workers.fill(out, lambda nodes: cut(aspect.rows(nodes)))
+    context.workers.map(
+        lambda nodes: out.__setitem__(nodes if order is None else order[nodes], cut(aspect.rows(nodes)))
+    )
     return aspect.transform, cut
 
 

@@ -79,7 +79,7 @@ class Fold:
     def _fit(self) -> Maps:
         graph, codes = self._graph, self._basis.codes
         nodes, nothing = (
-            sample_of(graph.n_nodes, SAMPLE),
+            np.sort(graph.ids.ordered[sample_of(graph.n_nodes, SAMPLE)]),
             Newcomers(graph, Addition.empty(graph), np.empty(0, int)),
         )
         lent = {

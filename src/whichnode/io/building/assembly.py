@@ -143,5 +143,6 @@ def similar(kind: Kind, count: int, notices: list[str]) -> list[Relation]:
         return []
     notices.append(f"With no edges given, each node is linked to the {count} most like it.")
     matrix, scaled = combined(kind.features.values())
-    ends = np.array(sp.coo_array(knn_graph(matrix, count, scaled=scaled)).coords)
+    order = kind.ids.ordered  # so that the order of the rows breaks no ties
+    ends = order[np.array(sp.coo_array(knn_graph(matrix[order], count, scaled=scaled)).coords)]
     return [Relation("similar", kind.name, kind.name, ends, directed=False)]
