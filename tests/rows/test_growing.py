@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
 
@@ -169,3 +170,23 @@ def test_an_old_node_is_described_anew_once_its_edges_have_more_than_doubled():
     np.testing.assert_allclose(
         sketch.times(graph, vector), default_basis(graph).codes[:] @ vector, rtol=1e-4, atol=1
     )
+
+
+@pytest.mark.parametrize("with_edges", [True, False])
+def test_the_order_of_the_rows_changes_no_prediction(shop, with_edges):
+    home = shop.folder.parent
+
+    def probabilities():
+        graph = (
+            read_graph(schema=home / "graph.toml")
+            if with_edges
+            else read_graph(nodes=home / "products.csv", link_columns=[])
+        )
+        learner = Learner(graph)
+        learner.tell({node: shop.truth[node] for node in [*shop.truth][:110]})
+        return learner.predict([*shop.truth][:570]).probabilities
+
+    before = probabilities()
+    for file in home.glob("*.csv"):
+        pd.read_csv(file, dtype=str).sample(frac=1, random_state=0).to_csv(file, index=False)
+    np.testing.assert_allclose(probabilities(), before, atol=0.02)

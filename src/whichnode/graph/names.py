@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from whichnode.arrays import Array
@@ -41,6 +42,7 @@ EDGE_HEADER = frozenset({name for pair in ENDS for name in pair} | {*WEIGHT} - {
 ANSWER_HEADER = frozenset({*ID, *ANSWER}) - {"y"}
 
 
+@lru_cache(4096)
 def name_key(name: str) -> str:
     """A name without its letter case, spacing and punctuation. Neo4j's `name:ID(space)` gives `:id`."""
     name = unicodedata.normalize("NFKC", name).casefold().strip()

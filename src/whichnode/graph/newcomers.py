@@ -52,8 +52,10 @@ class Trail(NamedTuple):
 
     def matrix(self, size: int, columns: Array) -> Sparse:
         """A row for each owner, and a column for each of some sorted positions, which hold all its nodes."""
-        entries = self.weights.astype(np.float32), (self.owners, np.searchsorted(columns, self.nodes))
-        return sp.csr_array(entries, (size, len(columns)))
+        order = np.argsort(self.owners, kind="stable")
+        starts = np.searchsorted(self.owners[order], np.arange(size + 1))
+        parts = self.weights[order].astype(np.float32), np.searchsorted(columns, self.nodes[order]), starts
+        return sp.csr_array(parts, (size, len(columns)))
 
 
 def routes(graph: Graph) -> list[Route]:

@@ -9,7 +9,7 @@ import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, dense
 from whichnode.graph.ids import Id, Ids
-from whichnode.graph.kinds import Features
+from whichnode.graph.kinds import Features, shapes_of
 
 
 class Patched:
@@ -69,8 +69,8 @@ class StackedGroups(Mapping[str, Features]):
 
     @property
     def shapes(self) -> dict[str, tuple[int, int]]:
-        pairs = {name: (self.old[name].matrix.shape, self.new[name].matrix.shape) for name in self}
-        return {name: (old[0] + new[0], old[1]) for name, (old, new) in pairs.items()}
+        old = shapes_of(self.old)
+        return {name: (rows + self.new[name].matrix.shape[0], width) for name, (rows, width) in old.items()}
 
     def __getitem__(self, name: str) -> Features:
         if name not in self._whole:
@@ -89,9 +89,10 @@ def feature_rows(groups: Mapping[str, Features], name: str, nodes: Array) -> Mat
     """One group's rows at these sorted positions."""
     if not isinstance(groups, StackedGroups):
         return groups[name].matrix[nodes]
-    size = groups.shapes[name][0] - groups.new[name].matrix.shape[0]
+    size, added = shapes_of(groups.old)[name][0], groups.new[name].matrix
     old, new = np.split(nodes, [np.searchsorted(nodes, size)])
-    return stacked([feature_rows(groups.old, name, old), groups.new[name].matrix[new - size]])
+    added = added if len(new) == added.shape[0] else added[new - size]
+    return stacked([feature_rows(groups.old, name, old), added]) if len(old) else added
 
 
 def stacked(parts: Sequence[Matrix]) -> Matrix:

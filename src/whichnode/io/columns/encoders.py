@@ -5,6 +5,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import compress
 from typing import Any, Protocol, Self
 
@@ -123,8 +124,14 @@ class Indicators:
         return cls(kept)
 
     def __call__(self, values: Values) -> Features:
-        parts = [_placing(values[name].keys, keys)[values[name].rows] for name, keys in self.keys.items()]
+        parts = [
+            _placing(values[name].keys, places)[values[name].rows] for name, places in self._places.items()
+        ]
         return Features(sp.hstack(parts, format="csr"), scaled=True)
+
+    @cached_property
+    def _places(self) -> dict[str, dict[str, int]]:
+        return {name: _numbered(keys) for name, keys in self.keys.items()}
 
 
 @storable
@@ -142,8 +149,12 @@ class Words:
         return cls(list(values), _commonest(terms, spread, MOST_WORDS, least=1 + ((spread > 1).sum() >= 50)))
 
     def __call__(self, values: Values) -> Features:
-        first, *rest = (_picked(values[name].counts, self.terms) for name in self.columns)
+        first, *rest = (_picked(values[name].counts, self._places) for name in self.columns)
         return Features(sp.csr_array(sum(rest, first)).sorted_indices())
+
+    @cached_property
+    def _places(self) -> dict[str, int]:
+        return _numbered(self.terms)
 
 
 @storable
@@ -181,7 +192,7 @@ class Vector:
             )
         matrix = part.matrix
         if part.keys is not None:
-            matrix = _picked(part, self.kept).sorted_indices()
+            matrix = _picked(part, _numbered(self.kept)).sorted_indices()
         elif not matrix.shape[1]:
             matrix = np.full((matrix.shape[0], len(self.kept)), np.nan, np.float32)
         elif len(self.kept) < self.width:
@@ -206,13 +217,16 @@ def _commonest(keys: Sequence[str], counts: Array, most: int, least: int) -> lis
     return [keys[at] for at in np.sort(np.argsort(-counts, kind="stable")[:most]) if counts[at] >= least]
 
 
-def _placing(keys: Sequence[Any], wanted: Sequence[Any]) -> Sparse:
-    """For each key a row, with a one at its place among the wanted keys. An unknown key has none."""
-    places = dict(zip(wanted, range(len(wanted)), strict=True))
+def _numbered(keys: Sequence[Any]) -> dict[Any, int]:
+    return dict(zip(keys, range(len(keys)), strict=True))
+
+
+def _placing(keys: Sequence[Any], places: Mapping[Any, int]) -> Sparse:
+    """For each key a row, with a one at its place. An unknown key has none."""
     found = np.array([places.get(key, -1) for key in keys], np.int32)
-    rows = np.flatnonzero(found >= 0).astype(np.int32)
-    return sp.csr_array((np.ones(len(rows), np.float32), (rows, found[rows])), (len(keys), len(wanted)))
+    known, starts = found[found >= 0], np.append(0, np.cumsum(found >= 0)).astype(np.int32)
+    return sp.csr_array((np.ones(len(known), np.float32), known, starts), (len(keys), len(places)))
 
 
-def _picked(part: Part, wanted: Sequence[Any]) -> Sparse:
-    return sp.csr_array(part.matrix @ _placing(part.keys or [], wanted))
+def _picked(part: Part, places: Mapping[Any, int]) -> Sparse:
+    return sp.csr_array(part.matrix @ _placing(part.keys or [], places))

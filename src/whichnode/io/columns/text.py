@@ -2,9 +2,12 @@
 
 import re
 import unicodedata
+from array import array
+from collections import defaultdict
 from dataclasses import dataclass
 from functools import cache, cached_property
 from html import unescape
+from itertools import count
 
 import numpy as np
 import scipy.sparse as sp
@@ -50,10 +53,14 @@ class Prose:
     @cached_property
     def counts(self) -> Part:
         """How often each row has each term."""
-        from sklearn.feature_extraction.text import CountVectorizer
-
-        if not any(map(terms, self.texts)):
-            return Part("", sp.csr_array((len(self.rows), 0), dtype=np.float32), [])
-        counter = CountVectorizer(analyzer=terms, dtype=np.float32)
-        counts = sp.csr_array(counter.fit_transform(track(self.texts, "Reading text")))
-        return Part("", counts[self.rows], counter.get_feature_names_out().tolist())
+        places: dict[str, int] = defaultdict(count().__next__)
+        found, starts = array("i"), [0]
+        for text in track(self.texts, "Reading text"):
+            found.extend(map(places.__getitem__, terms(text)))
+            starts.append(len(found))
+        keys = sorted(places)
+        columns = np.argsort([*map(places.__getitem__, keys)]).astype(np.int32)[np.array(found, np.int32)]
+        parts = np.ones(len(found), np.float32), columns, np.array(starts, np.int32)
+        counts = sp.csr_array(parts, (len(self.texts), len(keys)))
+        counts.sum_duplicates()
+        return Part("", counts[self.rows], keys)
