@@ -7,7 +7,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -78,7 +77,7 @@ def told(graph, answers):
 def one_draw(data, seed):
     """For each number of answers, the shares that are right, and that move when 5% or one node is added."""
     rng, size = np.random.default_rng(seed), data.graph.n_nodes // 20
-    new = np.sort(rng.choice(data.pool if settings.tune else data.test, size, replace=False))
+    new = np.sort(rng.permutation(data.pool if settings.tune else data.test)[:size])
     asked = rng.permutation(np.setdiff1d(data.pool, new)).tolist()
     base, addition = held_back(data.graph, new)
     larger, one = grown(base, addition), first_of(addition, base)
@@ -174,7 +173,7 @@ def seconds_of(*arguments):
 
 @contextmanager
 def serving(project):
-    """Gives a function that scores some rows, and returns the server's processor time and the wait."""
+    """Gives a function that scores some rows, and returns the server's processor time for that."""
     with subprocess.Popen(
         [*COMMAND, "serve", str(project), "--port", "0"], stdout=subprocess.PIPE, text=True
     ) as server:
@@ -190,11 +189,10 @@ def serving(project):
                 return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
 
             def score(rows):
-                body, before, began = json.dumps(rows), spent(), time.perf_counter()
+                body, before = json.dumps(rows), spent()
                 link.request("POST", "/api/score", body, headers)
                 assert "predictions" in (reply := json.load(link.getresponse())), reply
-                waited = time.perf_counter() - began
-                return spent() - before, waited
+                return spent() - before
 
             with closing(http.client.HTTPConnection(address.hostname, address.port)) as link:
                 yield score
@@ -206,7 +204,7 @@ def latency(project, requests):
     """Milliseconds at the 95th percentile, after a first request."""
     with serving(project) as score:
         times = np.array([score(rows) for rows in requests])[1:]
-    return [f"{1000 * each:.1f} ms" for each in np.quantile(times, 0.95, axis=0)]
+    return f"{1000 * np.quantile(times, 0.95):.1f} ms"
 
 
 def generated(size, home, new=1_000):

@@ -107,7 +107,16 @@ class Record:
         for shared in nodes, values, picked, found:  # every model and strategy gets these
             shared.flags.writeable = False
         turns = (self._order + 1) * ~np.isin(nodes, self._imported)
-        return Labels(nodes, values, len(self.seen), self.task.name, picked=picked, turns=turns, found=found)
+        return Labels(
+            nodes,
+            values,
+            len(self.seen),
+            self.task.name,
+            picked=picked,
+            turns=turns,
+            found=found,
+            ranks=ranks(self.graph, nodes),
+        )
 
     @property
     def hinting(self) -> Hinting:

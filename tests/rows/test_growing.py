@@ -189,4 +189,4 @@ def test_the_order_of_the_rows_changes_no_prediction(shop, with_edges):
     before = probabilities()
     for file in home.glob("*.csv"):
         pd.read_csv(file, dtype=str).sample(frac=1, random_state=0).to_csv(file, index=False)
-    np.testing.assert_allclose(probabilities(), before, atol=0.02)
+    np.testing.assert_allclose(probabilities(), before, atol=0.005)

@@ -27,7 +27,7 @@ COLUMNS = RawColumns(TABLE, TABLE.adjacency)
 
 def test_each_source_is_tried_within_its_range_of_answers():
     graph = planted()[0]
-    sources = {each.name: each for each in fitted_sources(graph, graph.adjacency, [])}
+    sources = {each.name: each for each in fitted_sources(graph, [])}
     for classes, fewest in (2, [60, 60, 200, 256]), (10, [300, 300, 300, 256]):
         suited = [[count for count in range(3000) if each.suits(count, classes)] for each in sources.values()]
         assert [each[0] for each in suited] == fewest
@@ -57,7 +57,10 @@ def test_trees_get_the_columns_with_the_best_split_and_only_the_pairs_beyond_cha
 
 def test_the_linear_source_is_ridge_regression_on_groups_of_equal_length():
     words = sp.csr_array(np.eye(300)[np.arange(600) % 300])
-    numbers = SimpleNamespace(rows=X.__getitem__, some=COLUMNS.some, has_rows=True, words=[(3 * words, True)])
+    numbers = SimpleNamespace(
+        rows=X.__getitem__, some=COLUMNS.some, has_rows=True, words={"words": (3 * words, True)}
+    )
+    numbers.group = lambda name, nodes: 3 * words[nodes]
     rows, targets = (
         scale(np.hstack([words.toarray(), scale(X.astype(float)) / 10]), with_std=False),
         X[:, :2] ** 2,

@@ -27,4 +27,4 @@ def settled(labels: Labels, n_nodes: int) -> Array:
         numbers = np.flatnonzero(kind & (turns > 0))
         groups.append(numbers[np.argsort(turns[numbers])][: len(numbers) // step * step])
     numbers = np.concatenate(groups)
-    return np.asarray(numbers[np.argsort(scrambled(labels.nodes[numbers]))])
+    return np.asarray(numbers[np.argsort(scrambled(labels.keys[numbers]))])

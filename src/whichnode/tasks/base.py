@@ -134,6 +134,7 @@ class Labels:
         turns: Numbers that rise with the time of each answer, and are 0 for a bulk import; None for all 0.
         task: The task's name.
         found: Whether each node was chosen as a likely member of some class; None for none of them.
+        ranks: The nodes' places in the order of their ids; None if those are their positions.
     """
 
     nodes: Array
@@ -144,6 +145,7 @@ class Labels:
     picked: Array | None = None
     turns: Array | None = None
     found: Array | None = None
+    ranks: Array | None = None
 
     def __len__(self) -> int:
         return len(self.nodes)
@@ -171,6 +173,11 @@ class Labels:
         return np.zeros(len(self), bool) if self.found is None else self.found
 
     @property
+    def keys(self) -> Array:
+        """What to shuffle the answers by, so that the order of a table's rows changes nothing."""
+        return self.nodes if self.ranks is None else self.ranks
+
+    @property
     def history(self) -> Array:
         """The answers' numbers in an order in which only the places of picks and finds carry meaning."""
-        return fixed_order(self.nodes, self.picks | self.finds)
+        return fixed_order(self.keys, self.picks | self.finds)

@@ -12,7 +12,6 @@ from whichnode.fitted import packed, unpacked
 from whichnode.graph import Graph
 from whichnode.graph.grown import Grown
 from whichnode.graph.newcomers import Newcomers
-from whichnode.graph.ordering import ranks
 from whichnode.models.bayes.fit import BayesFit
 from whichnode.models.bayes.leaving_out import LeavingOut
 from whichnode.progress import track
@@ -40,7 +39,7 @@ def blend_for(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFi
     base = graph.base
     if graph is not base:
         labels, hinting = labels.only(labels.nodes < base.n_nodes), hinting.before(base.n_nodes)
-    if not len(numbers := settled(replace(labels, nodes=ranks(base, labels.nodes)), base.n_nodes)):
+    if not len(numbers := settled(labels, base.n_nodes)):
         return Blend()
     known, columns = _renumbered(labels, numbers)
     hinting = hinting.renumbered(columns[: known.n_classes])
