@@ -6,13 +6,13 @@ from scipy.stats import multivariate_normal
 
 from tests.graphs import planted
 from whichnode import Learner
-from whichnode.bayes.scale import KNEES, RELUCTANCE, Scale, likeliest_scale
+from whichnode.bayes.scale import KNEES, Scale, likeliest_scale
 
 GRAPH, GROUPS = planted(600)
 NOISE = np.random.default_rng(0).normal(size=600)
 
 
-@pytest.mark.parametrize("power", [1, 3, 4, 8])
+@pytest.mark.parametrize("power", [1, 1.7, 3, 4, 8])
 def test_it_is_the_likeliest_by_the_plain_density(power):
     values = (4 + GROUPS + NOISE)[:90] ** power
     covariance = (GROUPS[:90, None] == GROUPS[:90]) + np.eye(90)
@@ -24,12 +24,12 @@ def test_it_is_the_likeliest_by_the_plain_density(power):
             (scale.scores(values * 1.00001) - scale.scores(values)) / values,
         )
         size = scores @ np.linalg.solve(covariance, scores) / 90
-        bonus = RELUCTANCE * (knee == np.inf)
+        bonus = 5 * (knee == np.inf)
         return multivariate_normal(cov=size * covariance).logpdf(scores) + np.log(slopes).sum() + bonus
 
     best = max([np.inf, *np.geomspace(values.max(), values.min(), KNEES)], key=density)
     assert likeliest_scale(values, lambda columns: np.linalg.solve(covariance, columns)).knee == best
-    assert (best == np.inf) == (power == 1)
+    assert (best == np.inf) == (power < 2)
 
 
 @pytest.mark.filterwarnings("error")

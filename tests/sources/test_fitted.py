@@ -13,7 +13,7 @@ from whichnode import Assessment, Graph, Learner, Project
 from whichnode.graph.cache import MOST, Cache
 from whichnode.models.bayes import blending
 from whichnode.sources.columns import RawColumns
-from whichnode.sources.propagation import DAMPING, DOUBT, STEPS, Propagation
+from whichnode.sources.propagation import Propagation
 from whichnode.sources.settled import settled
 from whichnode.sources.trees import Boosting
 from whichnode.tasks import Labels
@@ -233,12 +233,12 @@ def test_trees_leave_words_out_but_not_an_amount_among_them():
 def test_propagation_matches_dense_steps(rng):
     links = planted(60)[0].adjacency
     nodes, targets, degrees = np.arange(9), rng.normal(size=(9, 2)), links.sum(axis=1).clip(min=1e-9)
-    step = degrees[:, None] ** (DAMPING - 1) * links.toarray() * degrees**-DAMPING
+    step = degrees[:, None] ** -0.4 * links.toarray() * degrees**-0.6
     values, strength = np.zeros((60, 2)), np.zeros(60)
-    for _ in range(STEPS):
+    for _ in range(15):
         values[nodes], strength[nodes] = targets - targets.mean(axis=0), 1
         values, strength = step @ values, step @ strength
-    expected = targets.mean(axis=0) + values / (strength + DOUBT * np.median(strength[strength > 0]))[:, None]
+    expected = targets.mean(axis=0) + values / (strength + 0.1 * np.median(strength[strength > 0]))[:, None]
     np.testing.assert_allclose(Propagation(links).fit(nodes, targets)(np.arange(60)), expected, atol=1e-5)
 
 

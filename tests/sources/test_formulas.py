@@ -1,7 +1,5 @@
 """The sources and their trust in docs/sources.md, worked out plainly with that page's constants."""
 
-from types import SimpleNamespace
-
 import numpy as np
 import pytest
 import scipy.sparse as sp
@@ -12,11 +10,15 @@ from sklearn.preprocessing import scale
 
 from tests.graphs import from_edges, planted
 from whichnode.bayes import stacking
+from whichnode.graph import Features, Graph, Ids, Kind
+from whichnode.models.bayes import Bayes, ClassFit, QuantityFit, blending
+from whichnode.models.bayes.leaving_out import LeavingOut
+from whichnode.sources.blend import Blend
 from whichnode.sources.columns import RawColumns
 from whichnode.sources.linear import Linear
 from whichnode.sources.screening import Screen
 from whichnode.sources.settled import settled
-from whichnode.sources.trees import Trees
+from whichnode.sources.trees import Forest, Trees
 from whichnode.sources.trial import fitted_sources, tried
 from whichnode.tasks import Labels
 
@@ -56,17 +58,15 @@ def test_trees_get_the_columns_with_the_best_split_and_only_the_pairs_beyond_cha
 
 
 def test_the_linear_source_is_ridge_regression_on_groups_of_equal_length():
-    words = sp.csr_array(np.eye(300)[np.arange(600) % 300])
-    numbers = SimpleNamespace(
-        rows=X.__getitem__, some=COLUMNS.some, has_rows=True, words={"words": (3 * words, True)}
-    )
-    numbers.group = lambda name, nodes: 3 * words[nodes]
+    words = sp.csr_array(np.eye(300, dtype="f")[np.arange(600) % 300])
+    groups = {"numbers": Features(X), "words": Features(3 * words, True)}
+    graph = Graph.from_relations([Kind("node", Ids(range(600)), features=groups)], [])
     rows, targets = (
         scale(np.hstack([words.toarray(), scale(X.astype(float)) / 10]), with_std=False),
         X[:, :2] ** 2,
     )
     slopes = np.linalg.solve(rows.T @ rows + np.eye(400), rows.T @ targets)
-    found = Linear(numbers).fit(np.arange(600), targets)(np.arange(600))
+    found = Linear(RawColumns(graph, graph.adjacency)).fit(np.arange(600), targets)(np.arange(600))
     assert_allclose(found, targets.mean(axis=0) + rows @ slopes, atol=0.03)
 
 
@@ -131,3 +131,46 @@ def test_answers_settle_in_whole_steps(count, n_nodes, expected):
     nodes = np.arange(count)
     labels = Labels(nodes, nodes % 2, 2, turns=nodes + 1)
     assert sorted(settled(labels, n_nodes)) == list(range(expected))
+
+
+def test_a_forest_that_is_sure_has_finite_log_odds():
+    rows = np.arange(100)[:, None] % 2
+    assert_allclose(Forest(COLUMNS).grown(rows, rows == 1)(rows[:2]), np.log([[1 / 51], [51]]))
+
+
+class Hunch:
+    """Repeats the answers that it was fitted to, and otherwise goes by a node's first column."""
+
+    name, odds = "hunch", 0.45
+
+    def suits(self, answers, columns):
+        return True
+
+    def fit(self, known, targets):
+        table = np.outer(np.sign(X[:, 0]), [-0.25, 0.25])
+        table[known] = targets
+        return table.__getitem__
+
+
+def test_the_mix_and_its_shares_rest_on_guesses_made_without_each_answer(monkeypatch):
+    monkeypatch.setattr(blending, "fitted_sources", lambda *_: [Hunch()])
+    graph, nodes = from_edges(600, [], features=X), np.arange(600)
+    labels = Labels(nodes[:200], 1 * (X[:200, 0] + X[:200, 1] > 0), 2)
+    fit, guesses = Bayes().fit(graph, labels), np.outer(np.sign(X[:, 0]), [-0.25, 0.25])
+    share, alone = fit.blend.shares["hunch"], ClassFit(graph, labels)
+    assert_allclose(fit.scores(nodes), (1 - share) * alone.scores(nodes) + share * guesses, atol=1e-3)
+    held_out = np.array([LeavingOut(alone).scores(alone.targets), guesses[:200]])
+    expected = stacking.shares(held_out, alone.targets, np.array([1, 0.45]), stacking.softmax_misfit)
+    assert share == pytest.approx(expected[1], abs=0.03)
+
+
+def test_confidence_and_spread_follow_how_well_the_mix_foretold_the_answers():
+    nodes, truth = np.arange(600), np.random.default_rng(0).integers(2, size=600)
+    faint = Blend({"faint": 1.0}, {"faint": 0.45 + 0.1 * np.eye(2)[truth]}, np.arange(2))
+    fit = ClassFit(TABLE, Labels(nodes[:200], truth[:200], 2), blend=faint)
+    assert fit.probabilities(nodes).max(axis=1).mean() > 0.9
+    amounts = Labels(nodes[:50], X[:50, 0].astype(float), 0, "regression")
+    wide, narrow = (
+        QuantityFit(TABLE, amounts, blend=Blend(error=each)).moments(nodes)[1] for each in (1, 0.25)
+    )
+    assert_allclose(narrow, wide / 2)

@@ -45,14 +45,20 @@ def roles():
     return np.exp(-((levels[:, :, None] - np.linspace(-2, 2, 7)) ** 2)).reshape(N, -1)
 
 
-def filtered():
-    own, near = scale(Z, with_std=False), scale(A @ Z / DEGREES[:, None], with_std=False)
+def filtered(rows=Z):
+    own, near = scale(rows, with_std=False), scale(A @ rows / DEGREES[:, None], with_std=False)
     variances, axes = np.linalg.eigh(own.T @ own)
     whitening = axes / np.sqrt(variances + 0.1 * variances.mean())
     rho, directions = np.linalg.eigh(whitening.T @ (own.T @ near + near.T @ own) / 2 @ whitening)
-    strength = rho**2 + 0.6**2 * 40 * np.sum(1 / DEGREES) / N**2
+    strength = rho**2 + 0.6**2 * rows.shape[1] * np.sum(1 / DEGREES) / N**2
     kept = strength / (strength + (0.3 * np.abs(rho).max()) ** 2)
-    return normalize(Z @ whitening @ directions * kept @ np.linalg.inv(whitening @ directions))
+    return normalize(rows @ whitening @ directions * kept @ np.linalg.inv(whitening @ directions))
+
+
+def kernel(view, width, power):
+    left, spread, _ = np.linalg.svd(scale(normalize(view), with_std=False), full_matrices=False)
+    rows = normalize((left * spread ** (1 + power))[:, :width])
+    return rows @ rows.T
 
 
 BLOCKS = {
@@ -70,10 +76,10 @@ BLOCKS = {
 @pytest.mark.parametrize(("number", "name"), list(enumerate(BLOCKS)))
 def test_a_block_is_its_view_on_stretched_principal_axes(number, name):
     view, width, power, _ = BLOCKS[name]
-    left, spread, _ = np.linalg.svd(scale(normalize(view()), with_std=False), full_matrices=False)
-    rows = normalize((left * spread ** (1 + power))[:, :width])
     rounding = 0.15 if name == "regions" else 0.03  # single precision blurs the faintest of the span
-    assert_allclose(default_basis(GRAPH).kernels(np.arange(N))[number], rows @ rows.T, atol=rounding)
+    assert_allclose(
+        default_basis(GRAPH).kernels(np.arange(N))[number], kernel(view(), width, power), atol=rounding
+    )
 
 
 def test_the_prior_centres_on_the_table_and_ties_the_blocks_of_a_source():
@@ -103,12 +109,12 @@ def test_a_long_tail_becomes_its_normal_scores_plus_its_asinh():
 
 
 def test_groups_of_features_count_by_their_directions():
-    narrow = np.outer(np.arange(N) % 2, np.ones(40))
+    narrow = np.outer(np.arange(N) % 3 == 0, np.ones(40))
     groups = {"wide": Features(X.astype("f"), True), "narrow": Features(narrow.astype("f"), True)}
     links = Relation("links", "node", "node", np.array(sp.triu(A).coords), directed=False)
     basis = default_basis(Graph.from_relations([Kind("node", Ids(range(N)), features=groups)], [links]))
     directions = np.trace(Z.T @ Z) ** 2 / np.square(Z.T @ Z).sum()
     own = [block.weight for block in basis.blocks if block.rests_on == "features"]
     assert own[0] / own[2] == pytest.approx(directions, rel=0.01)
-    far, alone = (each.kernels(np.arange(N))[at] for each, at in ((basis, 9), (default_basis(GRAPH), 7)))
-    assert np.abs(far - alone).mean() < 0.05
+    joined = np.hstack([Z * directions**0.5, normalize(scale(narrow))]) / (directions + 1) ** 0.5
+    assert_allclose(basis.kernels(np.arange(N))[9], kernel(ppr(filtered(joined), 5), 32, 1.5), atol=0.03)
