@@ -10,9 +10,11 @@ from tempfile import TemporaryDirectory
 
 import httpx
 import numpy as np
+import psutil
 from playwright.sync_api import sync_playwright
 
 from benchmarks.data import load
+from benchmarks.publish import publish, table
 from tests.web.serving import Server
 from whichnode import Graph, Project
 
@@ -48,8 +50,9 @@ def paint(folder, answers, pause):
     classes = [f"class {number:02}" for number in range(data.n_classes)]
     known = {node: classes[data.truth[node]] for node in rng.choice(data.pool, 400, replace=False)}
     Project.create(folder, graph, classes=classes, labels=known).close()
+    chromium = shutil.which("chromium-headless-shell") or shutil.which("chromium")
     with Server("serve", folder) as server, sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
         page.add_init_script(STOPWATCH)
         page.goto(server.address)
         for _ in range(answers):
@@ -111,14 +114,21 @@ def crowd(folder, clients, answers):
     with Server("serve", folder) as server, ThreadPoolExecutor(clients) as pool:
         start = time.perf_counter()
         results = list(pool.map(work, [f"client {number}" for number in range(clients)]))
-        seconds = time.perf_counter() - start
+        seconds, used = time.perf_counter() - start, sum(psutil.Process(server.process.pid).cpu_times()[:2])
     given = [answer for each, _ in results for answer in each]
     with Project(folder) as project:  # read after the server was killed
         lost = set(given) - {(answer.node, answer.label, answer.who) for answer in project.answers()}
     repeated = sum(count > 1 for count in Counter(node for node, _, _ in given).values())
-    print(f"\n{len(given):,} answers in {seconds:.0f} s: {len(lost)} lost, {repeated} nodes repeated.")
-    for path in ("answer", "hand"):
-        print(f"| `POST /api/{path}` | {spread([wait for _, waits in results for wait in waits[path]])} |")
+    lines = [
+        [f"`POST /api/{path}`", spread([wait for _, waits in results for wait in waits[path]])]
+        for path in ("answer", "hand")
+    ]
+    remark = (
+        f"{clients} clients gave {len(given):,} answers in {seconds:.0f} s, with {used:.0f} s of the "
+        f"server's CPU time. Lost: {len(lost)}. Given out twice: {repeated}."
+    )
+    header = ["Milliseconds", "Median", "95th percentile", "Longest"]
+    publish("page.md", {"crowd": f"{table(header, lines)}\n\n{remark}"})
     if lost or repeated:
         raise SystemExit(1)
 

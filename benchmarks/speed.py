@@ -1,24 +1,28 @@
 """The default's rounds, set-up and commands, each as a ratio to a peer timed in the same run."""
 
+import compileall
+import os
 import subprocess
 import sys
 import tempfile
 import time
-from itertools import count
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import ThreadpoolController
 
+import whichnode
 from benchmarks.data import load
-from benchmarks.generated import noisy_features
+from benchmarks.generated import noisy_features, planted
 from benchmarks.graphlearning_peer import ModelChange, one_of_each_class
 from benchmarks.protocol import run_parts
 from benchmarks.publish import table
 from whichnode import Graph, Learner, Project
 from whichnode.arrays import margin
 from whichnode.models.features import Smoothed
+
+PROGRAM = Path(sys.executable).with_name("whichnode")
 
 
 def timed(work):
@@ -109,32 +113,63 @@ def setup():
     }
 
 
+def processes(heading, lines, before, repeats):
+    """A table of the median times of {title: a command}, as ratios to the first command's."""
+
+    def run(line):
+        used = sum(os.times()[2:4])
+        seconds = timed(lambda: subprocess.run(line, capture_output=True, check=True))[0]
+        return seconds, sum(os.times()[2:4]) - used
+
+    compileall.compile_dir(Path(whichnode.__file__).parent, quiet=1)  # as installing it does
+    times = []
+    for repeat in range(repeats):
+        before(repeat)
+        times.append([run(line) for line in lines.values()])
+    medians = np.median(times, axis=0)
+    rows = [
+        [title, shown(each[0]), *(f"{ratio:.2f}×" for ratio in each / medians[0])]
+        for title, each in zip(lines, medians, strict=True)
+    ]
+    return table([heading, "Time", "Ratio", "Ratio of CPU time"], rows)
+
+
 def commands():
-    data, program = load("pubmed"), Path(sys.executable).with_name("whichnode")
+    data = load("pubmed")
     with tempfile.TemporaryDirectory() as folder:
         home, sheet = Path(folder) / "project", Path(folder) / "answers.csv"
         Project.create(home, data.graph).tell({str(node): str(data.truth[node]) for node in data.pool[:30]})
         lines = {
-            'python -c "import numpy, scipy.linalg"': [sys.executable, "-c", "import numpy, scipy.linalg"],
-            "whichnode ask": [program, "ask", home, "-n", "5"],
-            "whichnode tell": [program, "tell", home, sheet],
-            "whichnode status": [program, "status", home],
+            '`python -c "import numpy, scipy.linalg"`': [sys.executable, "-c", "import numpy, scipy.linalg"],
+            "`whichnode ask`": [PROGRAM, "ask", home, "-n", "5"],
+            "`whichnode tell`": [PROGRAM, "tell", home, sheet],
+            "`whichnode status`": [PROGRAM, "status", home],
         }
-        times, fresh = {title: [] for title in lines}, count(30)
-        for _ in range(15):
-            nodes = [data.pool[next(fresh)] for _ in range(5)]
+
+        def fill(repeat):
+            nodes = data.pool[30 + 5 * repeat :][:5]
             sheet.write_text("id,label\n" + "".join(f"{node},{data.truth[node]}\n" for node in nodes))
-            for title, line in lines.items():
-                times[title].append(
-                    timed(lambda line=line: subprocess.run(line, capture_output=True, check=True))[0]
-                )
-    medians = np.median(list(times.values()), axis=1)
-    rows = [
-        [f"`{title}`", shown(each), f"{each / medians[0]:.2f}×"]
-        for title, each in zip(lines, medians, strict=True)
-    ]
-    return {"commands": table(["A whole process, on a PubMed project", "Time", "Ratio"], rows)}
+
+        return {"commands": processes("A whole process, on a PubMed project", lines, fill, 15)}
+
+
+def answers():
+    adjacency, features, truth = planted(200_000, 1_000_000, 32, 10)
+    graph = Graph(adjacency, features)
+    with tempfile.TemporaryDirectory() as folder:
+        homes = {size: Path(folder) / str(size) for size in (1_000, 100_000)}
+        for size, home in homes.items():
+            with Project.create(home, graph, labels=dict(enumerate(truth[:size].tolist()))) as project:
+                project.ask(10)  # fits the sources
+
+        def answer(_):
+            for home in homes.values():
+                with Project(home) as project:
+                    project.tell({ask.node: truth[int(ask.node)] for ask in project.reservations()})
+
+        lines = {f"{size:,} answers": [PROGRAM, "ask", home] for size, home in homes.items()}
+        return {"answers": processes("`whichnode ask`, on 200,000 nodes", lines, answer, 7)}
 
 
 def main():
-    run_parts(__doc__, "performance.md", [rounds, setup, commands])
+    run_parts(__doc__, "performance.md", [rounds, setup, commands, answers])

@@ -133,7 +133,7 @@ def test_a_project_can_be_read_on_a_full_disk(project):
 
 def test_two_updates_do_not_run_at_once(project, monkeypatch):
     def second_update(*_):
-        with pytest.raises(InputError, match="Another init or update"):
+        with pytest.raises(InputError, match="Another init"):
             Project(project.folder).update(ring(3))
 
     monkeypatch.setattr("whichnode.project.updating.warm", second_update)

@@ -175,7 +175,10 @@ class Assessment:
 
     def why_asked(self, node: Id) -> explain.Worth:
         """What an answer for this node would bring."""
-        return explain.why_asked(self._snapshot, self._position(node))
+        return self.why_each_asked([node])[0]
+
+    def why_each_asked(self, nodes: Iterable[Id]) -> list[explain.Worth]:
+        return explain.why_asked(self._snapshot, self._snapshot.graph.ids.positions(nodes))
 
     def why_predicted(self, node: Id, n: int = 5) -> list[explain.Influence]:
         """The `n` answers for other nodes that weigh most on this one, the heaviest first."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from whichnode.arrays import squared_norms
+from whichnode.arrays import Array, squared_norms
 from whichnode.assess.snapshot import Snapshot
 
 ALIKE = 0.3  # the posterior correlation from which one node's answer says much about another
@@ -45,7 +45,12 @@ class Opinion:
     weight: float
 
 
-def why_asked(snapshot: Snapshot, position: int) -> Worth:
+def why_asked(snapshot: Snapshot, positions: Array) -> list[Worth]:
+    torn = snapshot.default.fit.torn_between(positions)
+    return [_worth(snapshot, *each) for each in zip(positions.tolist(), torn, strict=True)]
+
+
+def _worth(snapshot: Snapshot, position: int, torn: list[int]) -> Worth:
     fit, (sample, rows, variances) = snapshot.default.fit, snapshot.probes
     row = fit.rows(np.array([position]))
     direction = fit.posterior.times(row)[0]
@@ -53,7 +58,7 @@ def why_asked(snapshot: Snapshot, position: int) -> Worth:
     unknown = min(variance / max(float(squared_norms(row)[0]), 1e-12), 1.0)
     alike = (rows @ direction > ALIKE * np.sqrt(variance * variances)) & (sample != position)
     reach = int(float(f"{alike.sum() * len(snapshot.pool) / max(len(alike), 1):.2g}"))
-    names = [snapshot.modelled[number] for number in fit.torn_between(position)]
+    names = [snapshot.modelled[number] for number in torn]
 
     sentences = [f"The model is torn between {names[0]} and {names[1]}."] if names else []
     if unknown > 0.75:

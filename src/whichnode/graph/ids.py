@@ -88,15 +88,16 @@ class Ids(Sequence[Any]):
     def positions(self, nodes: Iterable[Id]) -> Array:
         """The positions of the nodes; an unknown id is an error."""
         nodes = _listed(nodes)
-        if None in (found := self._found(nodes)):
+        if None in (found := self.found(nodes)):
             example = f" Its ids look like {self[0]!r}." if len(self) else ""
             raise InputError(f"The graph has no node {nodes[found.index(None)]!r}.{example}")
         return np.array(found, dtype=np.int64)
 
     def absent(self, nodes: Collection[Id]) -> set[Id]:
-        return {node for node, at in zip(nodes, self._found(nodes), strict=True) if at is None}
+        return {node for node, at in zip(nodes, self.found(nodes), strict=True) if at is None}
 
-    def _found(self, nodes: Collection[Id]) -> list[int | None]:
+    def found(self, nodes: Collection[Id]) -> list[int | None]:
+        """`find` for each of many."""
         many_stored = self._order is not None and len(nodes) > len(self) / 100
         return list(map(self._positions.get if many_stored else self.find, nodes))
 

@@ -5,6 +5,7 @@ import unicodedata
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any
 
 from whichnode.errors import InputError
@@ -27,6 +28,7 @@ def tidy_label(label: str) -> str:
     return re.sub(r"^(-?\d+)[.,]0+$", r"\1", label)
 
 
+@lru_cache(maxsize=4096)
 def label_key(label: str) -> str:
     """Equal for labels that differ only in letter case, spacing or a closing full stop."""
     return re.sub(r"(?<=[^\W\d])\.$", "", tidy_label(unicodedata.normalize("NFKC", label))).casefold()

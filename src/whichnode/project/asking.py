@@ -3,6 +3,7 @@
 import time
 from itertools import count
 from numbers import Integral
+from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
@@ -50,14 +51,15 @@ def ask(ledger: Ledger, n: int, who: str, hours: float, keep: bool, find: object
                 stale = bool(taken - others) and attempt < FRESH_TRIES
                 if clash or audited or stale or state.settings["graph"] != version:
                     continue
-                until = time.time() + 3600 * hours
                 events += [Event("release", who)] if mine or who in state.batches else []
-                reason = "strategy" if sought is None else "find"
-                events += [
-                    Event("ask", who, node, sought, reason, expires=until, **guess[node]) for node in batch
-                ]
+                events += [question(who, node, sought, hours, guess[node]) for node in batch]
             return batch
     raise AssertionError("unreachable")
+
+
+def question(who: str, node: str, sought: str | None, hours: float, guess: dict[str, Any]) -> Event:
+    reason = "strategy" if sought is None else "find"
+    return Event("ask", who, node, sought, reason, expires=time.time() + 3600 * hours, **guess)
 
 
 def lasting(asks: list[Event], hours: float) -> bool:

@@ -24,12 +24,21 @@ ID_FILES = ("ids.utf8.npy", "ids.offsets.npy")
 AUDIT_STREAM = 0xA0D17  # keeps the audit's random numbers apart from the strategy's
 
 
-def audit(ledger: Ledger, n: int, who: str, hours: float, find: object = None) -> list[str]:
+def audit(
+    ledger: Ledger,
+    n: int,
+    who: str,
+    hours: float,
+    find: object = None,
+    fitted: tuple[Learner, int] | None = None,
+) -> list[str]:
+    """`fitted` is a learner that is at hand, with the number of events that it knows."""
     check_request(n, hours)
-    with ledger.choosing:
+    with ledger.drawing:
         while True:
             with ledger.reading() as state:
-                learner, basis = ledger.learner(state), (state.revision, len(state.drawn))
+                basis = len(state.events)
+                learner, seen = fitted or (ledger.learner(state), basis)
                 earlier = waiting(state, learner.graph, who)[:n]
                 pool, sought = population(state, learner.graph), sought_class(state, find)
                 rng = np.random.default_rng([learner.seed, len(state.audits), AUDIT_STREAM])
@@ -37,14 +46,16 @@ def audit(ledger: Ledger, n: int, who: str, hours: float, find: object = None) -
             drawn = list(details)
             guess = guesses(learner, drawn)
             with ledger.writing() as (state, events):
-                if (state.revision, len(state.drawn)) != basis:
+                if not state.only_answers_since(seen):
+                    fitted = None
                     continue
-                if waiting(state, learner.graph, who)[:n] != earlier:
+                # If answers have only taken other nodes out meanwhile, this is a fair draw from the rest.
+                unfair = any(event.kind in ("audit", "undo") for event in state.events[basis:])
+                if unfair or state.votes.keys() & drawn or waiting(state, learner.graph, who)[:n] != earlier:
                     continue
                 if drawn:
-                    events.append(
-                        Event("audit", who, None, sought, detail=json.dumps({"population": len(pool)}))
-                    )
+                    size = len(population(state, learner.graph))
+                    events.append(Event("audit", who, None, sought, detail=json.dumps({"population": size})))
                     events += [
                         Event("draw", who, node, reason="audit", detail=details[node], **guess[node])
                         for node in drawn
@@ -70,12 +81,12 @@ def _draws(
 
 def population(state: State, graph: Graph) -> Pool:
     """What an audit draws from. Skipped and reserved nodes are in it, or the sample would not be fair."""
-    closed = {graph.ids.find(node) for node in [*state.votes, *state.drawn]}
+    closed = {*graph.ids.found([*state.votes, *state.drawn])} - {None}
     mask = allowed(graph, state.limit)
     return Pool(
         graph.n_nodes,
         None if mask is None else np.flatnonzero(mask),
-        np.array(sorted(at for at in closed if at is not None), np.int64),
+        np.sort(np.fromiter(closed, np.int64)),
     )
 
 

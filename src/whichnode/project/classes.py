@@ -2,7 +2,6 @@
 
 from bisect import bisect_right
 from collections import Counter
-from functools import lru_cache
 from typing import NamedTuple
 
 from whichnode.io.labels import Spellings, label_key
@@ -10,7 +9,7 @@ from whichnode.project.log import Event
 
 KEYS = "1234567890"
 
-key = lru_cache(maxsize=4096)(label_key)
+key = label_key
 
 
 class Class(NamedTuple):

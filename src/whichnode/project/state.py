@@ -248,6 +248,10 @@ class State:
         """The event itself or, through any undos of undos, the one that it is about."""
         return self.subject(self.events[event.target - 1]) if event.target else event
 
+    def only_answers_since(self, seen: int) -> bool:
+        """Whether all but the first `seen` events are questions, remarks on nodes, or undos of those."""
+        return all(self.subject(event).kind in (*QUESTIONS, *REMARKS) for event in self.events[seen:])
+
     def _apply(self, event: Event) -> None:
         kind, who = event.kind, event.who
         self.people.setdefault(key(who), who)

@@ -31,17 +31,28 @@ def assessment(ledger: Ledger, state: State) -> Assessment:
     return ledger.derived("assessment", state, make)
 
 
-def explanations(ledger: Ledger, nodes: list[str], n: int) -> list[dict[str, Any]]:
+def explanations(
+    ledger: Ledger, nodes: list[str], n: int, earlier: Assessment | None = None
+) -> list[dict[str, Any]]:
+    """An `earlier` assessment saves a fit. It serves if nothing was ever said of these nodes."""
     with ledger.reading() as state:
-        found, hidden = assessment(ledger, state), set(nodes) & state.drawn.keys()
+        found = earlier if earlier and not state.said.keys() & nodes else assessment(ledger, state)
+        hidden = set(nodes) & state.drawn.keys()
         sought = {node: state.sought(state.reserved[node]) for node in nodes if node in state.reserved}
+    return explained(found, nodes, n, hidden, sought)
+
+
+def explained(
+    found: Assessment, nodes: list[str], n: int, hidden: set[str], sought: dict[str, str | None]
+) -> list[dict[str, Any]]:
     guess = found.learner.predict(nodes)  # one fit serves all, whoever answers meanwhile
     trust = ("confidence", guess.confidence) if guess.spread is None else ("spread", guess.spread)
+    worths = dict(zip(nodes, found.why_each_asked(nodes), strict=True))
 
     def why(node: str) -> str:
         if name := sought.get(node):
             return f"It was chosen in the search for {name!r}."
-        return found.why_asked(node).reason
+        return worths[node].reason
 
     def explanation(node: str, label: Any, source: str, sureness: float) -> dict[str, Any]:
         if node in hidden:

@@ -68,7 +68,7 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
     def hand(person: Seeking) -> Json:
         """Reserve up to five nodes for this person, and describe them. Audit nodes have no prediction."""
         nodes = hands.of(person.who, person.sought)
-        return {"cards": Cards(project, picture).cards(nodes), "project": describe()}
+        return {"cards": Cards(project, picture).cards(nodes, by=hands), "project": describe()}
 
     @api.post("/answer")
     def answer(reply: Answering) -> JSONResponse:

@@ -9,6 +9,7 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.graph.surroundings import COLUMNS, Edges, caption, edges_of, number, sharing, shortened
 from whichnode.project import Project
+from whichnode.project.hands import Hands
 from whichnode.tasks.multilabel import names_in
 
 NEIGHBOURS, BEYOND = 10, 2
@@ -23,12 +24,14 @@ class Cards:
         self.revision = project.revision  # read first: a change that slips in then counts as unseen
         self._class_ids = {each.name: each.id for each in project.class_list()}
         self._graph = graph = project.graph
-        placed = ((graph.ids.find(node), label) for node, label in project.labels().items())
+        labels = project.labels()
+        placed = zip(graph.ids.found(labels), labels.values(), strict=True)
         self._known = {at: label for at, label in placed if at is not None and label is not None}
         self._answered = np.array(sorted(self._known), np.int64)
 
-    def cards(self, nodes: list[str], whole: bool = False) -> list[dict[str, Any]]:
-        explanations = self._project.explain(nodes, n=3)
+    def cards(self, nodes: list[str], whole: bool = False, by: Hands | None = None) -> list[dict[str, Any]]:
+        """Those that were dealt `by` hands are explained by the model that chose them."""
+        explanations = (by or self._project).explain(nodes, n=3)
         return [
             self._card(node, explanation, whole)
             for node, explanation in zip(nodes, explanations, strict=True)
@@ -99,17 +102,17 @@ class Cards:
         """A few neighbours, those with answers first, and the answers that lie one step beyond them."""
         graph = self._graph
         neighbours = graph.neighbours(position)
-        answered = _among(visible, neighbours)
+        answered = _common(visible, neighbours)
         others = _spread(neighbours, 2 * NEIGHBOURS)
-        others = others[~np.isin(others, answered)]
+        others = others[~_held(others, answered)]
         shown = _spread(answered, max(NEIGHBOURS - len(others), NEIGHBOURS * 2 // 3))
         shown = np.concatenate([shown, _spread(others, NEIGHBOURS - len(shown))])
         described, links = [], []
         for place, neighbour in enumerate(shown.tolist()):
             around = graph.neighbours(neighbour)
             links += [(place, shown.tolist().index(other)) for other in _among(shown[:place], around)]
-            beyond = _among(visible, around)
-            beyond = _spread(beyond[~np.isin(beyond, answered) & (beyond != position)], BEYOND)
+            beyond = _common(visible, around)
+            beyond = _spread(beyond[~_held(beyond, answered) & (beyond != position)], BEYOND)
             known = {
                 "label": self._known[neighbour] if neighbour in answered else None,
                 "degree": len(around),
@@ -136,14 +139,21 @@ def _commonest(labels: Iterable[Any], n: int) -> list[tuple[Any, int]]:
     return Counter(name for label in labels for name in names_in(label)).most_common(n)
 
 
+def _common(first: Array, second: Array) -> Array:
+    """Of two sorted arrays."""
+    return _among(*sorted((first, second), key=len))
+
+
 def _among(nodes: Array, ordered: Array) -> Array:
-    """The `nodes` that occur in the sorted array, which may be a hub's neighbours and is not read through."""
-    if len(ordered) == 0:
-        return nodes[:0]
-    ranks = np.searchsorted(ordered, nodes.astype(ordered.dtype)).clip(max=len(ordered) - 1)
-    return np.asarray(nodes[ordered[ranks] == nodes])
+    return np.asarray(nodes[_held(nodes, ordered)])
+
+
+def _held(nodes: Array, ordered: Array) -> Array:
+    """Whether each occurs in the sorted array, which may be a hub's neighbours and is not read through."""
+    nodes = nodes.astype(ordered.dtype)
+    return np.asarray(ordered.searchsorted(nodes, "right") > ordered.searchsorted(nodes))
 
 
 def _spread(nodes: Array, n: int) -> Array:
     """Up to `n` of them, evenly spaced."""
-    return np.asarray(nodes[np.linspace(0, len(nodes), min(n, len(nodes)), endpoint=False).astype(int)])
+    return np.asarray(nodes if len(nodes) <= n else nodes[np.arange(n) * len(nodes) // max(n, 1)])

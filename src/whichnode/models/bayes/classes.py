@@ -36,11 +36,12 @@ class ClassFit(BayesFit):
         lead = margin(softmax(sharpness * self.balanced(self.scores(nodes))))
         return np.asarray((1 - lead + 1e-6) ** DOUBT_POWER)
 
-    def torn_between(self, node: int) -> list[int]:
+    def torn_between(self, nodes: Array) -> list[list[int]]:
         if self.width < 2:
-            return []
-        odds = self.probabilities(np.array([node]))
-        return np.argsort(-odds[0])[:2].tolist() if margin(odds)[0] < TORN else []
+            return super().torn_between(nodes)
+        odds = self.probabilities(nodes)
+        pairs = np.argsort(-odds)[:, :2].tolist()
+        return [pair if lead < TORN else [] for pair, lead in zip(pairs, margin(odds), strict=True)]
 
     def probabilities(self, nodes: Array) -> Array:
         scores = self.scores(nodes)

@@ -82,9 +82,9 @@ class BayesFit(ABC):
         """The reverse."""
         return np.asarray(values - 1 + self._tops[columns])
 
-    def torn_between(self, node: int) -> list[int]:
-        """The classes that the model cannot tell apart at a node, if there are such."""
-        return []
+    def torn_between(self, nodes: Array) -> list[list[int]]:
+        """For each node, the classes that the model cannot tell apart there, if there are such."""
+        return [[] for _ in nodes]
 
     def beside(self, newcomers: Newcomers) -> Self:
         """The same fit, for predicting just these nodes, which are not in its graph."""
