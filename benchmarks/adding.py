@@ -14,7 +14,6 @@ from urllib.parse import urlsplit
 
 import numpy as np
 import pandas as pd
-import psutil
 import scipy.sparse as sp
 
 from benchmarks.data import folder, load, load_table
@@ -178,15 +177,14 @@ def serving(project):
         [*COMMAND, "serve", str(project), "--port", "0"], stdout=subprocess.PIPE, text=True
     ) as server:
         try:
-            address, process = urlsplit(server.stdout.readline().strip()), psutil.Process(server.pid)
+            address = urlsplit(server.stdout.readline().strip())
             headers = {
                 "Authorization": f"Bearer {address.query.removeprefix('token=')}",
                 "Content-Type": "application/json",
             }
 
             def spent():
-                tasks = Path(f"/proc/{process.pid}/task").iterdir()
-                return sum(int((task / "schedstat").read_text().split()[0]) for task in tasks) / 1e9
+                return time.clock_gettime(~server.pid << 3 | 2)  # Linux's clock of that process
 
             def score(rows):
                 body, before = json.dumps(rows), spent()
@@ -260,15 +258,14 @@ def at_size(size):
         f"{set_up:.1f} s",
         f"{add:.1f} s ({add / set_up:.1%})",
         f"{ask:.1f} s, {next_ask:.1f} s",
-        *scoring,
+        scoring,
     ]
     header = [
         "Nodes",
         "`init`",
         "`add` of 1,000",
         "`ask` before it, and after",
-        "Scoring one: processor",
-        "Wait",
+        "Scoring one node",
     ]
     return table(header, [[f"{size:,}", *cells]])
 
@@ -292,7 +289,8 @@ def scoring():
         links, requests = edges and pd.read_csv(source / f"{edges}.csv", dtype=str), []
         for row in rows.sample(301, random_state=0).to_dict("records"):
             key = "id" if "id" in row else "nodeid"
-            requests.append({"nodes": [row | {key: "new"}]})
+            unseen = {"movie_title": f"{row['movie_title']} again"} if "movie_title" in row else {}
+            requests.append({"nodes": [row | unseen | {key: "new"}]})
             if edges:
                 ends = links[["sourceNodeId", "targetNodeId"]]
                 own = links.assign(**ends.replace(row[key], "new"))[(ends == row[key]).any(axis=1)]
@@ -306,8 +304,18 @@ def scoring():
                     Path(scratch), read_graph(schema=source / "graph.toml"), labels=answers
                 ) as project:
                     sources = ", ".join(project.learner().default_fit().blend.shares) or "none"
-                lines.append([name, f"{count:,}", sources, *latency(scratch, requests)])
-    return {"scoring": table(["Graph", "Answers", "Fitted sources", "Scoring one: processor", "Wait"], lines)}
+                lines.append([name, f"{count:,}", sources, latency(scratch, requests)])
+    return {
+        "scoring": table(
+            [
+                "Graph",
+                "Answers",
+                "Fitted sources",
+                "Scoring one node",
+            ],
+            lines,
+        )
+    }
 
 
 def main():
