@@ -38,9 +38,12 @@ def _reached(graph: Graph, known: Array, nodes: Nodes) -> Array:
     if not isinstance(nodes, Newcomers):
         return np.asarray(reached[graph.components[nodes]])
     links = Trail.of(nodes.peers)
-    links = links.where(links.nodes < graph.n_nodes)
-    linked = np.bincount(links.owners, reached[graph.components[links.nodes]], len(nodes)) > 0
-    return np.asarray(linked if linked.all() else linked | (nodes.described & by_features))
+    old, new = links.where(links.nodes < graph.n_nodes), links.where(links.nodes >= graph.n_nodes)
+    found = np.bincount(old.owners, reached[graph.components[old.nodes]], len(nodes)) > 0
+    found = found if found.all() else found | (nodes.described & by_features)
+    while (further := found[new.nodes - graph.n_nodes] & ~found[new.owners]).any():
+        found[new.owners[further]] = True
+    return np.asarray(found)
 
 
 def _described_components(graph: Graph) -> Array:

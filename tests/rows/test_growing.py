@@ -108,8 +108,9 @@ def test_new_nodes_are_labelled_by_their_edges_even_through_each_other():
     apart = (edges.ends != 299).all(axis=0)  # the last is linked to new nodes of its class alone
     ends = np.hstack([edges.ends[:, apart], [[299] * 3, [296, 293, 290]]])
     addition = replace(addition, relations=[replace(edges, ends=ends, weights=None)])
-    labels = told(base, truth, 60).score(addition).labels
-    assert np.mean(labels == truth[270:]) > 0.8 and labels[-1] == truth[-1]
+    scored = told(base, truth, 60).score(addition)
+    assert np.mean(scored.labels == truth[270:]) > 0.8
+    assert (scored.labels[-1], scored.sources[-1]) == (truth[-1], "model")
 
 
 @pytest.mark.parametrize("task", ["classification", "multilabel", "regression"])

@@ -49,8 +49,10 @@ def test_adds_pile_up_and_a_rebuild_is_the_graph_of_all_the_rows(project, shop):
         name: pd.read_csv(shop.folder.parent / f"{name}.csv", dtype=str)
         for name in ("products", "purchases", "views")
     }
-    with pytest.raises(InputError, match="lack rows that were added"):
-        project.update_from_files()
+    for step in (project.rebuild, project.undo):
+        step(who="ann")
+        with pytest.raises(InputError, match="lack some of its rows"):
+            project.update_from_files()
     for (name, old), new in zip(whole.items(), [shop.nodes, *shop.edges], strict=True):
         pd.concat([old, new]).to_csv(shop.folder.parent / f"{name}.csv", index=False)
     assert edges + gained["edges"] == read_graph(schema=shop.folder.parent / "graph.toml").n_edges

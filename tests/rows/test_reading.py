@@ -84,6 +84,15 @@ def test_edges_find_old_nodes_new_nodes_and_strangers_however_many_they_are(plai
     assert plain.score(nodes=[ROW], edges=[{"source": "new", "target": "stranger"}]).ids == ["new"]
 
 
+def test_columns_may_be_spelt_otherwise_and_keys_go_by_their_usual_names(plain, tmp_path):
+    (tmp_path / "more.txt").write_text("new 3\nnew 4\n", "utf-8")
+    row = {"Node": "new", "PRICE": 0.5, "Colour": "red", "about ": "a tent"}
+    for edges in (tmp_path / "more.txt", [{"from": "new", "to": at} for at in (3, 4)]):
+        new = read_new_rows(plain.graph, [row], edges).addition
+        assert list(new.ids) == ["new"] and pairs(new.relations[0]) == [[60, 3], [60, 4]]
+        assert new.kinds[0].columns["colour"] == ["red"]
+
+
 def test_neither_the_label_nor_a_copy_of_it_is_needed_or_read(tmp_path):
     size = 300
     kinds = RNG.choice(["a", "b", "c"], size)
@@ -151,3 +160,16 @@ def test_a_longer_path_leads_through_new_nodes_of_another_kind(tmp_path):
     assert project.score(**rows).labels.tolist() == ["field 0", "field 1"]
     assert "Those stay as they are" in project.add(**rows)[0] and project.graph.n_edges == 404
     assert project.predict(["b0", "b1"]).labels.tolist() == ["field 0", "field 1"]
+
+
+def test_a_table_that_gave_nodes_and_edges_gives_both_again(tmp_path):
+    NODES.assign(next=EDGES["target"]).to_csv(tmp_path / "all.csv", index=False)
+    (tmp_path / "graph.toml").write_text(
+        '[nodes.node]\nfile = "all.csv"\nid = "id"\ncolumns = { next = "ignore" }\n'
+        '[edges.next]\nfile = "all.csv"\ncolumns = { price = "ignore", colour = "ignore", about = "ignore" }\n'
+        'source = { column = "id", kind = "node" }\ntarget = { column = "next", kind = "node" }\n',
+        "utf-8",
+    )
+    graph = Project.create(tmp_path / "p", read_graph(schema=tmp_path / "graph.toml")).graph
+    assert pairs(read_new_rows(graph, [ROW | {"next": 5}]).addition.relations[0]) == [[60, 5]]
+    assert not len(read_new_rows(graph, [ROW]).addition.relations[0])

@@ -106,5 +106,5 @@ def limit(
 def _described(event: Event) -> str:
     if event.kind in ("answer", "correct"):
         return f"{event.node} = {event.label}"
-    kind = {"restore": "restore", "added": "add"}.get(str(event.reason), event.kind)
+    kind = {"restore": "restore", "added": "add", "rebuilt": "rebuild"}.get(str(event.reason), event.kind)
     return " ".join(filter(None, [kind, event.node or event.label, particulars(event)]))

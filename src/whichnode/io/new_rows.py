@@ -1,6 +1,6 @@
 """Further rows for a graph that was read from tables. They are read as its own were, and decide nothing."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -21,7 +21,7 @@ from whichnode.io.building.nodes import node_rows, read_labels
 from whichnode.io.building.recipe import Recipe
 from whichnode.io.formats.matrices import read_features
 from whichnode.io.labels import LabelReader
-from whichnode.io.schema.further import further
+from whichnode.io.schema.further import further, require
 from whichnode.io.schema.model import NodeSchema, Schema
 from whichnode.io.schema.sources import Sources
 from whichnode.io.table import Table, counted, listed
@@ -86,7 +86,8 @@ class _Reading:
         if left := [name for name in self._schema.nodes if name not in entries]:
             self._sources.notices.append(f"Left out, as the graph does not use it: {listed(left)}.")
         groups = {name: self._enrol(name, entry) for name, entry in entries.items()}
-        linked = [each for name, entry in entries.items() for each in self._links(name, entry)]
+        listed_now = {name: entry for name, entry in entries.items() if len(self.rosters[name].ids)}
+        linked = [each for name, entry in listed_now.items() for each in self._links(name, entry)]
         linked += [each for name in self._schema.edges for each in self._edges(name)]
         parts = {relation.name: [relation] for relation in self._empty.relations}
         for each in linked:
@@ -106,22 +107,17 @@ class _Reading:
         roster, featuriser = self.rosters[name], self._recipe.featurisers.get(name)
         files = [read_features(self._sources.open(file)) for file in entry.features]
         if entry.has_table:
-            table = self._sources.table(entry)
-            if name not in self._recipe.schema.get("nodes", {}) or not self._recipe.schema["nodes"][
-                name
-            ].keys() & {"file", "table"}:
-                entry.id = [table.names[table.position("id") or 0]]
+            table = roster.table = self._sources.table(entry)
             links = (column for end in self._link_ends(name, entry).values() for column in end.column)
-            _check(table, [*(entry.id or ()), *links, *(featuriser.styles if featuriser else ())])
-            roster.table, roster.ids = (
-                node_rows(table, entry, lambda _: False) if len(table) else (table, roster.ids)
-            )
-        elif files[0].ids is not None:
+            require(table, entry, [*links, *(featuriser.styles if featuriser else ())])
+        if roster.table is None and files[0].ids is not None:
             roster.ids = files[0].ids
-        if not entry.id if entry.has_table else files[0].ids is None:  # the rows go on being numbered
-            roster.ids = numbered(
-                files[0].n_rows if roster.table is None else len(roster.table), len(roster.kind)
-            )
+        elif not entry.id:  # the rows go on being numbered
+            roster.ids = numbered(files[0].n_rows if roster.table is None else len(table), len(roster.kind))
+        elif roster.table is None:
+            raise InputError(f"{files[0].name} has no ids. Give the rows of the new nodes too, with --nodes.")
+        elif len(table):
+            roster.table, roster.ids = node_rows(table, entry, lambda _: False)
         self._check_new(roster, roster.enrol(roster.ids) < len(roster.kind))
         if not (featuriser and len(roster.ids)):
             return {}
@@ -168,11 +164,7 @@ class _Reading:
 
     def _links(self, kind: str, entry: NodeSchema) -> Iterator[Linked]:
         roster = self.rosters[kind]
-        for each in (
-            of_links(kind, self._link_ends(kind, entry), self._sources, self.rosters)
-            if len(roster.ids)
-            else ()
-        ):
+        for each in of_links(kind, self._link_ends(kind, entry), self._sources, self.rosters):
             ends = each.relation.ends
             ends[0] = roster.exact(roster.ids)[ends[0]]
             yield replace(each, relation=edges_at(each.relation, ends[0] >= len(roster.kind)))
@@ -182,16 +174,12 @@ class _Reading:
         entry, heading = self._schema.edges[name], f"edges.{name}"
         table = edge_table(entry, self._sources)
         own = [each for each in self._graph.relations if self._recipe.headings.get(each.name) == heading]
-        if (
-            not self._graph.is_plain
-            and {*entry.parts().values()} >= {"type"}
-            and [each.name for each in own] == [name]
-        ):
-            entry.type = None  # it was a copy of the labels
+        if [each.name for each in own] == [name]:  # not split, so any type column was a copy of the labels
+            entry.type = None
         values, shown = (
             [column for each in own for column in getattr(each, part)] for part in ("values", "columns")
         )
-        _check(table, [*entry.parts(), *values])
+        require(table, entry, values)
         roles = {
             column: entry.columns.get(column, "numbers") if column in values else "show"
             for column in [*values, *shown]
@@ -239,14 +227,6 @@ class _Rosters(dict[str, LateRoster]):
     def __missing__(self, kind: str) -> LateRoster:
         """For a kind that the schema names and the graph does not use."""
         return self.setdefault(kind, LateRoster(Kind(kind, Ids([]))))
-
-
-def _check(table: Table, columns: Iterable[str]) -> None:
-    if lacking := [name for name in dict.fromkeys(columns) if table.position(name) is None]:
-        raise InputError(
-            f"{table.name} lacks {listed(lacking)}, which the project was made with. Add each such column, "
-            "even if it is empty."
-        )
 
 
 def _conformed(part: Relation, like: Relation) -> Relation:

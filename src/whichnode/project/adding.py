@@ -47,7 +47,7 @@ def add(ledger: Ledger, rows: dict[str, Any], who: str) -> list[str]:
         if any(layer["checksums"] == stored["checksums"] for layer in layers):
             raise InputError("Exactly these rows were added before. `whichnode history` shows when.")
         stored |= {"onto": settings["graph"], "nodes": len(addition.ids), "edges": gained}
-        grown = files.open_graph(ledger.folder, *layers, stored)
+        grown = files.open_graph(ledger.folder, *layers, stored, base=graph.base)
         allowed(grown, limit)
         warm(grown, settings)
         with ledger.writing() as (state, events):

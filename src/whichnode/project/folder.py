@@ -41,9 +41,14 @@ def places(folder: Path, version: str) -> tuple[Path, Path]:
     return folder / GRAPHS / version, folder / CACHE / version
 
 
-def open_graph(folder: Path, built: Mapping[str, Any], *added: Mapping[str, Any]) -> Graph:
-    """From what `store_graph` gave, and what `store_addition` gave for each that came after it."""
-    graph = _opened(folder, built, load_graph)
+def open_graph(
+    folder: Path, built: Mapping[str, Any], *added: Mapping[str, Any], base: Graph | None = None
+) -> Graph:
+    """From what `store_graph` gave, and what `store_addition` gave for each that came after it.
+
+    `base` is the first of those, if it is open already.
+    """
+    graph = base or _opened(folder, built, load_graph)
     if not added:
         return graph
     addition = Addition.of([_opened(folder, stored, load_addition) for stored in added])

@@ -37,7 +37,7 @@ class Ledger:
         self._log = log
         self._lock = threading.RLock()
         self._state = State()
-        self._graph: tuple[str, Graph] | None = None
+        self._graph: tuple[list[str], Graph] | None = None  # the versions of its layers, and itself
         self._revision = (0, 0)
         self._derived: dict[str, Any] = {}
 
@@ -62,9 +62,13 @@ class Ledger:
             self._log.append(saved, state.events[-1] if state.events else None)
 
     def graph(self, state: State) -> Graph:
-        version = state.settings["graph"]
-        if self._graph is None or self._graph[0] != version:
-            self._graph = version, open_graph(self.folder, *state.layers())
+        if self._graph is None or self._graph[0][-1] != state.settings["graph"]:
+            layers, held = state.layers(), self._graph
+            versions = [layer["graph"] for layer in layers]
+            base = (
+                held[1].base if held and held[0][0] == versions[0] else None
+            )  # with all that it has in memory
+            self._graph = versions, open_graph(self.folder, *layers, base=base)
         return self._graph[1]
 
     def learner(self, state: State) -> Learner:

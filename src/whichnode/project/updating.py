@@ -49,26 +49,30 @@ def rebuild(ledger: Ledger, who: str) -> list[str]:
             graph = ledger.graph(state)
         if not isinstance(graph, Grown):
             return ["No rows were added since the graph was built, so it stays as it is."]
-        lines = _replace(ledger, graph.whole(), {}, who)
+        lines = _replace(ledger, graph.whole(), {}, who, "rebuilt")
     return [f"Built again, with {counted(graph.n_nodes, 'node')}. `whichnode undo` takes that back.", *lines]
 
 
-def _replace(ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str) -> list[str]:
+def _replace(
+    ledger: Ledger, graph: Graph, labels: Mapping[Any, Any], who: str, reason: str | None = None
+) -> list[str]:
+    """With a `reason`, no files were read, so the schema and any edits of it stay as they are."""
     with ledger.reading() as state:
         settings, known = state.settings, {**labels, **state.labels}
         imports(state, labels, who)  # a bad label is refused before the slow work
     graph.ids.positions(labels)
     graph = screened(graph, lambda: known, state.task.has_classes) if known else graph
-    reading = reading_of(graph, ledger.folder, settings["reading"])
+    reading = settings["reading"] if reason else reading_of(graph, ledger.folder, settings["reading"])
     stored = files.store_graph(ledger.folder, graph)
     opened = files.open_graph(ledger.folder, stored)
     allowed(opened, state.limit)
     warm(opened, settings)
     before = _predicted(ledger)
     with ledger.writing() as (state, events):
-        events.append(Event("update", who, detail=json.dumps(stored | {"reading": reading})))
+        events.append(Event("update", who, reason=reason, detail=json.dumps(stored | {"reading": reading})))
         events += imports(state, labels, who)
-    show(ledger.folder, reading)
+    if not reason:
+        show(ledger.folder, reading)
     taken = f"From the label column, {counted(len(events) - 1, 'label')} for nodes that never had an answer."
     return [taken] * bool(labels) + _changes(before, _predicted(ledger) if before else None)
 
@@ -133,6 +137,7 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
         reading, known = state.settings["reading"], dict(state.labels)
         labels_as = labelling(state.task, state.classes.names)
         old = _graph_unless_damaged(ledger, state)
+        has_own_rows = state.graphs[state.settings["graph"]].reason in ("added", "rebuilt")
     reread = all(arguments.get(name) is None for name in ("edges", "nodes", "features", "schema", "database"))
     last, arguments = for_update(ledger.folder, reading, old, arguments)
     earlier = None if old is None else Earlier(old, last, force)
@@ -142,8 +147,11 @@ def update_from_files(ledger: Ledger, arguments: dict[str, Any], force: bool, wh
     removed = len(set(old.ids.texts).difference(graph.ids.texts))
     if not force:
         _check_replacement(old, graph, removed)
-        if reread and isinstance(old, Grown):
-            _check_additions(old, graph)
+        if reread and has_own_rows and (removed or graph.n_edges < old.n_edges):
+            raise InputError(
+                "The project's files lack some of its rows, such as those that were added. To keep these, "
+                "put them into the files, or run `whichnode rebuild` instead. To drop them, pass --force."
+            )
     outcome = update(ledger, graph, data.asked_labels, who)
     lines = data.summary.lines()
     lines.append(
@@ -183,13 +191,3 @@ def _check_replacement(old: Graph, new: Graph, removed: int) -> None:
                 f"This would remove {lost:,} of the project's {total:,} {noun}. An update takes the whole "
                 "new file, old rows included, with ids as before. If the removal is meant, pass --force."
             )
-
-
-def _check_additions(old: Grown, new: Graph) -> None:
-    """The files that the graph was built from may well lack the rows that came later."""
-    texts = set(new.ids.texts)
-    if any(node not in texts for node in old.addition.ids) or new.n_edges <= old.base.n_edges < old.n_edges:
-        raise InputError(
-            "The project's files lack rows that were added to it. To keep those, run `whichnode rebuild`, "
-            "or put them into the files. To drop them, pass --force."
-        )
