@@ -166,7 +166,8 @@ def test_a_table_that_gave_nodes_and_edges_gives_both_again(tmp_path):
     NODES.assign(next=EDGES["target"]).to_csv(tmp_path / "all.csv", index=False)
     (tmp_path / "graph.toml").write_text(
         '[nodes.node]\nfile = "all.csv"\nid = "id"\ncolumns = { next = "ignore" }\n'
-        '[edges.next]\nfile = "all.csv"\ncolumns = { price = "ignore", colour = "ignore", about = "ignore" }\n'
+        '[edges.next]\nfile = "all.csv"\n'
+        'columns = { price = "ignore", colour = "ignore", about = "ignore" }\n'
         'source = { column = "id", kind = "node" }\ntarget = { column = "next", kind = "node" }\n',
         "utf-8",
     )

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain
 
 import numpy as np
 import scipy.sparse as sp
@@ -95,17 +94,14 @@ class Addition:
 
 def joined_edges(parts: Sequence[Relation]) -> Relation:
     """Edges of one relation. Those without a weight weigh one."""
-    first, *rest = parts
+    first = parts[0]
     weights = (np.ones(len(part), np.float32) if part.weights is None else part.weights for part in parts)
     return replace(
         first,
         ends=np.hstack([part.ends for part in parts]),
         weights=None if all(part.weights is None for part in parts) else np.concatenate([*weights]),
         values={name: np.concatenate([part.values[name] for part in parts]) for name in first.values},
-        columns={
-            name: Chained(cells, [*chain.from_iterable(part.columns[name] for part in rest)])
-            for name, cells in first.columns.items()
-        },
+        columns={name: Chained(*(part.columns[name] for part in parts)) for name in first.columns},
     )
 
 
@@ -118,5 +114,5 @@ def _joined_kinds(parts: Sequence[Kind]) -> Kind:
             name: Features(stacked([part.features[name].matrix for part in filled]))
             for name in parts[0].features
         },
-        {name: [cell for part in filled for cell in part.columns[name]] for name in parts[0].columns},
+        {name: Chained(*(part.columns[name] for part in filled)) for name in parts[0].columns},
     )

@@ -1,7 +1,8 @@
 """Old rows and new ones as one, without a copy of the old."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any
 
 import numpy as np
@@ -30,20 +31,21 @@ class Patched:
 
 
 class Chained(Sequence[Any]):
-    def __init__(self, old: Sequence[Any], new: Sequence[Any]) -> None:
-        self._old, self._new = old, new
+    def __init__(self, *parts: Sequence[Any]) -> None:
+        self._parts, self._starts = parts, [0, *accumulate(map(len, parts))]
 
     def __len__(self) -> int:
-        return len(self._old) + len(self._new)
+        return self._starts[-1]
 
     def __getitem__(self, position: Any) -> Any:
         at = range(len(self))[position]
         if isinstance(at, range):
             return [self[each] for each in at]
-        return self._old[at] if at < len(self._old) else self._new[at - len(self._old)]
+        part = bisect_right(self._starts, at) - 1
+        return self._parts[part][at - self._starts[part]]
 
     def __iter__(self) -> Iterator[Any]:
-        return chain(self._old, self._new)
+        return chain(*self._parts)
 
 
 class ChainedIds(Ids):
