@@ -33,7 +33,6 @@ class Ledger:
         self.folder = folder
         self.choosing = threading.Lock()  # threads choose in turn, so each knows the others' batches
         self.drawing = threading.Lock()  # and they draw audits in turn
-        self.telling = threading.Lock()  # answers queue here, so that a hand waits for one and not for all
         self._log = log
         self._lock = threading.RLock()
         self._state = State()

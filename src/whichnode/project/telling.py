@@ -71,7 +71,7 @@ def tell(
     guess = {} if imported else _guesses_for_unasked(ledger, replies)
     receipt, settled = Receipt(), []
     deliberate = kind == "correct" or (action is not None and action.seen is not None)
-    with ledger.telling, ledger.writing(action) as (state, events):
+    with ledger.writing(action) as (state, events):
         spell = Speller(state)
         for node, label, person, _ in _checked(replies, state, ledger.graph(state), spell, who):
             assert person is not None

@@ -6,6 +6,7 @@ from functools import lru_cache
 from pathlib import Path
 from shutil import rmtree
 from tempfile import mkdtemp
+from threading import Semaphore
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
@@ -30,6 +31,8 @@ LISTED = 50
 
 def router(project: Project, *, audit_share: float, picture: int | None) -> APIRouter:
     api, hands = APIRouter(prefix="/api"), project.hands(audit_share)
+    # The page saves in the background, so under load answers wait, and leave the time to hands.
+    answering = Semaphore(2)  # one may be at a slow fit
 
     def saved(change: Callable[[], Json | None], node: str | None = None) -> JSONResponse:
         """The outcome of a change. A stale one gets 409, with the node as it is now."""
@@ -80,7 +83,8 @@ def router(project: Project, *, audit_share: float, picture: int | None) -> APIR
             tell = project.correct if reply.overrule else project.tell
             return asdict(tell({reply.node: reply.value}, who=reply.who, action=reply.basis))
 
-        return saved(save, reply.node)
+        with answering:
+            return saved(save, reply.node)
 
     @api.post("/undo")
     def undo(request: Undo) -> JSONResponse:

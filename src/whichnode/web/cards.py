@@ -24,7 +24,7 @@ class Cards:
         self.revision = project.revision  # read first: a change that slips in then counts as unseen
         self._class_ids = {each.name: each.id for each in project.class_list()}
         self._graph = graph = project.graph
-        labels = project.labels()
+        self._labels = labels = project.labels()
         placed = zip(graph.ids.found(labels), labels.values(), strict=True)
         self._known = {at: label for at, label in placed if at is not None and label is not None}
         self._answered = np.array(sorted(self._known), np.int64)
@@ -64,7 +64,7 @@ class Cards:
     def answers(self, node: str) -> list[dict[str, Any]]:
         return [
             {"who": each.who, "label": each.label, "class_id": self.class_id(each.label)}
-            for each in self._project.answers([node])
+            for each in (self._project.answers([node]) if node in self._labels else [])
         ]
 
     def brief(self, node: str) -> dict[str, Any]:

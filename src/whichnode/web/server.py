@@ -4,6 +4,7 @@ import mimetypes
 import os
 import secrets
 import socket
+import sys
 from collections.abc import Callable, Collection
 from contextlib import suppress
 from pathlib import Path
@@ -97,6 +98,8 @@ def serve(
         )
         name = next(iter(hosts), name) if name != host else name
         announce(f"http://{f'[{name}]' if ':' in name else name}:{listener.getsockname()[1]}/?token={token}")
+        # Beside a fit, a request waits this long after each of its many calls into SQLite or NumPy.
+        sys.setswitchinterval(0.0005)
         config = uvicorn.Config(app, log_level="warning", ws="none", timeout_graceful_shutdown=5)
         with suppress(KeyboardInterrupt):
             uvicorn.Server(config).run([listener])
