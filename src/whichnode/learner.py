@@ -291,7 +291,7 @@ class Learner:
         facts = {
             "Labelled": f"{len(record.given):,} of {self.graph.n_nodes:,} nodes",
             "Classes": tallied(dict(counts.most_common()) | {name: counts[name] for name in self.classes}),
-            "Skipped": record.skipped and f"{len(record.skipped):,}",
+            "Skipped": len(record.skipped - record.given.keys()),
             "Hints": tallied(
                 {name: len(each.nodes) for name, each in record.hints.items() if len(each.nodes)}
             ),

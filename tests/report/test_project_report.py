@@ -101,6 +101,18 @@ def test_it_says_which_classes_and_people_it_leaves_out(tmp_path):
     assert "2 others 2 2" in text
 
 
+def test_it_warns_of_a_limit_and_of_added_rows_as_status_does(tmp_path):
+    with Project.create(
+        tmp_path / "project", planted(features=0, ids=IDS)[0], labels={IDS[0]: "a"}
+    ) as project:
+        project.add(edges=[{"source": IDS[at], "target": f"new{at}"} for at in range(40)])
+        project.limit(IDS[:50])
+        text, notes = report_of(project).text, project.status()["added"]["notes"]
+    assert "limited to 50 nodes" in text
+    assert notes
+    assert all(each in text for each in notes)
+
+
 def relational():
     kinds = [Kind("<img>", Ids([NASTY, "p", "q"]), columns={NASTY: "xyz"}), Kind("<a>", Ids(["u", "v"]))]
     return Graph.from_relations(kinds, [Relation(NASTY, "<img>", "<a>", np.array([[0, 1, 2], [0, 0, 1]]))])
@@ -158,4 +170,4 @@ def test_a_graph_and_a_learner_show_without_building_a_basis(monkeypatch):
     assert "No answers yet" in Page(learner.predict()._repr_html_()).text
     learner.tell({"p": "a", "q": "b"})
     assert "a (1), b (1)" in Page(learner._repr_html_()).text
-    assert f"{NASTY}, <img> to <a> (3)" in Page(graph._repr_html_()).text
+    assert f"{NASTY}: <img> to <a> (3)" in Page(graph._repr_html_()).text

@@ -224,10 +224,8 @@ class Graph:
             "Nodes": f"{self.n_nodes:,}" + f" of the kind {self.kind.name}" * (not self.is_plain),
             "Other kinds": tallied({k.name: len(k) for k in self.kinds.values() if k is not self.kind}),
             "Edges": f"{self.n_edges:,}",
-            "Relations": tallied({f"{r.name}, {r.source} to {r.target}": len(r) for r in self.relations}),
-            "Features": tallied({name: group.matrix.shape[1] for name, group in groups.items()})
-            if len(groups) > 1
-            else f"{self.n_features:,}",
+            "Relations": tallied({f"{r.name}: {r.source} to {r.target}": len(r) for r in self.relations}),
+            "Features": f"{self.n_features:,}" + f" ({listed(groups, len(groups))})" * (len(groups) > 1),
             "Columns": listed(self.columns, len(self.columns)),
             "Ids": listed(map(self.ids.__getitem__, range(self.n_nodes)), self.n_nodes),
         }

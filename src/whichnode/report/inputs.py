@@ -77,7 +77,7 @@ def reliance(subject: Subject) -> Html | None:
         _shares(("Relation", "Share"), status["relations"]),
         _shares(("Hints from", "Trust"), hints, least=0),
     ]
-    lead = "The weights that the answers have given to each kind of evidence."
+    lead = "The weight of each kind of evidence." + " No answer has tested it yet." * (not status["labelled"])
     if status["model"] not in (None, "bayes") or status["strategy"] != "doctor-plus":
         lead += " They are the default model's, whichever model makes this project's predictions."
     return section("What the model relies on", lead if any(tables) else f"On {status['relies_on']}.", tables)

@@ -8,7 +8,7 @@ from whichnode.io.table import counted
 from whichnode.markup import el
 from whichnode.report import inputs, maps, quality
 from whichnode.report.document import stylesheet, write_document
-from whichnode.report.parts import Subject
+from whichnode.report.parts import Subject, note
 
 TERMS = (
     "A node is one of the things that get a label. An audit is a random sample of answers, and the only "
@@ -20,11 +20,17 @@ TERMS = (
 def write_report(subject: Subject, path: Location) -> None:
     status = subject.status
     sizes = [counted(status[f"{noun}s"], noun) for noun in ("node", "edge", "feature") if status[f"{noun}s"]]
+    limited = status["candidates"] < status["nodes"]
+    caveats = note(
+        limited and f"Questions and audits are limited to {counted(status['candidates'], 'node')}.",
+        *(status["added"]["notes"] if status["added"] else []),
+    )
     header = el(
         "header",
         el("p", f"Labelling report · {datetime.now(UTC):%Y-%m-%d}", class_="kicker"),
         el("h1", el("bdi", subject.name)),
         el("p", " · ".join(sizes)),
+        caveats,
     )
     sections = [
         [quality.search(subject, name) for name in status["finding"]],

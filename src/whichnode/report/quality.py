@@ -89,7 +89,7 @@ def by_class(subject: Subject) -> Html | None:
     if not measured:
         most = max(counts.values()) or 1
         rows = [(subject.named(name), f"{counts[name]:,}", bar(0, counts[name] / most)) for name in names]
-        lead = "No class is measured. " + " ".join(list(lacks)[:1])
+        lead = "No class is measured. " + " ".join(list(lacks)[: any(counts.values())])
         return section(
             "Class by class", lead, table(("Class", "Answers", ""), rows, class_="counts"), note(*remarks)
         )
