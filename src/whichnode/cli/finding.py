@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from whichnode.assess.wording import amount, share, spelled
 from whichnode.cli.common import NEXT_LINE, some
 
 HEADINGS = {"left": "members left", "precision": "precision", "recall": "recall"}
@@ -33,11 +34,7 @@ def _table(tallies: dict[str, dict[str, Any]]) -> list[str]:
 def _cell(tally: dict[str, Any], kind: str) -> str:
     if (figure := tally[kind]) is None:
         return "none predicted"
-    if kind == "left":
-        estimate, interval = f"{figure['estimate']:,}", "{low:,} to {high:,}".format(**figure)
-    else:
-        estimate = f"{min(figure['estimate'], 0.99):.0%}"
-        interval = f"{min(figure['low'], 0.99):.0%} to {figure['high']:.0%}"
+    estimate, interval = spelled(figure, amount if kind == "left" else share)
     return interval if kind in tally["vague"] else f"{estimate} ({interval})"
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from whichnode.assess.wording import MEASURES, amount, share, shown
+from whichnode.assess.wording import MEASURES, amount, share, shown, spelled
 from whichnode.io.table import counted
 from whichnode.markup import Html, el, shortened, table
 from whichnode.report.parts import Subject, bar, figure, interval_bar, note, section, tile, verdict
@@ -61,7 +61,7 @@ def search(subject: Subject, name: str) -> Html:
         el("p", el("b", f"{tally['found']:,}"), class_="big"),
         note(f"{members[-1]:,} of them in {counted(reviews[-1], 'review')}, audits included."),
     )
-    size = tally["left"] and el("p", figure(tally["left"], amount), class_="big")
+    size = tally["left"] and el("p", _tallied(tally, "left"), class_="big")
     left = tile("Still to find", size or UNMEASURED, note(tally["note"]))
     plot = reviews[-1] > 0 and svg(
         lambda axes: curve(axes, reviews, members, "Reviews", amount, subject.colour(name)),
@@ -101,7 +101,7 @@ def by_class(subject: Subject) -> Html | None:
         "recall the share of its members that are predicted.",
         table(("Class", "Answers", "Members left", "Precision", "Recall"), lines, class_="classes"),
         note(
-            vague and "Grey: the audit is too small to tell much of this class.",
+            vague and "A grey range: the audit is too small to tell more.",
             lacks and f"–: {' '.join(lacks)}",
             *remarks,
         ),
@@ -112,12 +112,23 @@ def by_class(subject: Subject) -> Html | None:
 def _figures(tally: Mapping[str, Any] | None) -> list[Any]:
     if tally is None:
         return ["–"] * 3
-    tone = "vague" if tally["note"] else None
-    shares = [
-        el("div", figure(found), interval_bar(found), class_=tone) if found else el("small", "none predicted")
-        for found in (tally["precision"], tally["recall"])
-    ]
-    return [el("div", figure(tally["left"], amount), class_=tone), *shares]
+    return [_tallied(tally, "left"), *(_share(tally, kind) for kind in ("precision", "recall"))]
+
+
+def _share(tally: Mapping[str, Any], kind: str) -> Html:
+    if not tally[kind]:
+        return el("small", "none predicted")
+    return el(
+        "div", _tallied(tally, kind), interval_bar(tally[kind]), class_=kind in tally["vague"] and "vague"
+    )
+
+
+def _tallied(tally: Mapping[str, Any], kind: str) -> Html:
+    """The estimate of a vague figure means nothing, so it has only its interval."""
+    show = amount if kind == "left" else share
+    if kind in tally["vague"]:
+        return el("span", spelled(tally[kind], show)[1], class_="vague")
+    return figure(tally[kind], show)
 
 
 def learning(subject: Subject) -> Html | None:
