@@ -2,10 +2,11 @@ import re
 from html.parser import HTMLParser
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.graphs import planted
-from whichnode import Assessment, Graph, InputError, Learner, Project, draw_audit
+from whichnode import Assessment, Graph, InputError, Learner, Project, draw_audit, read_graph
 from whichnode.assess import atlas
 from whichnode.cli import main
 from whichnode.graph.ids import Ids
@@ -102,9 +103,8 @@ def test_it_says_which_classes_and_people_it_leaves_out(tmp_path):
 
 
 def test_it_warns_of_a_limit_and_of_added_rows_as_status_does(tmp_path):
-    with Project.create(
-        tmp_path / "project", planted(features=0, ids=IDS)[0], labels={IDS[0]: "a"}
-    ) as project:
+    graph = read_graph(pd.DataFrame({"source": IDS[1:], "target": IDS[:-1]}))
+    with Project.create(tmp_path / "project", graph, labels={IDS[0]: "a"}) as project:
         project.add(edges=[{"source": IDS[at], "target": f"new{at}"} for at in range(40)])
         project.limit(IDS[:50])
         text, notes = report_of(project).text, project.status()["added"]["notes"]
