@@ -166,7 +166,9 @@ def growth(folder, sizes=(8_000, 80_000)):
     small, big = (write_formats(folder / str(size), size) for size in sizes)
     rows = []
     for title in small:
-        works = [lambda given=given[title]: read_dataset(**given) for given in (small, big)]
+        works = [
+            lambda given=given[title]: read_dataset(**given, text_model="none") for given in (small, big)
+        ]
         first, second = seconds(works)[:, 1]
         rows.append([title, f"{1000 * first:,.0f}", f"{1000 * second:,.0f}", f"{second / first:.1f}×"])
     return table(["CPU time (ms)", *(f"{size:,} edges" for size in sizes), "Ratio"], rows)

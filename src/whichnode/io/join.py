@@ -1,6 +1,6 @@
 """From the ids in some columns to numbers.
 
-For 20 million ids, Arrow, DuckDB and Polars each take several times as long as DuckDB takes to load
+For 20 million ids, Arrow, DuckDB and Polars each take two to five times as long as DuckDB takes to load
 their file (`python -m benchmarks reading ids`), since each look-up waits for the memory. Here an id is a row
 of 64-bit words, and whole arrays of those are looked up at once, on all cores.
 """
