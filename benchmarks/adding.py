@@ -113,7 +113,7 @@ def accuracy():
         runs = pd.DataFrame(row for seed in range(settings.seeds or 5) for row in one_draw(data, seed))
         frames.append(runs.assign(graph=name))
     every = pd.concat(frames).assign(gap=lambda runs: runs["added"] - runs["rebuilt"])
-    for name, runs in [*every.groupby("graph", sort=False), ("**Mean**", every)]:
+    for name, runs in [*every.groupby("graph", sort=False), ("**All**", every)]:
         cells = [
             cell
             for _, some in runs.groupby("answers")
@@ -123,13 +123,13 @@ def accuracy():
                 f"{some['moved'].mean():.1%}",
             )
         ]
-        lines.append([name, *cells, f"{runs['one'].mean():.3%}"])
+        lines.append([name, *cells, f"{runs['one'].max():.2%}"])
     header = [
         f"{count:,} answers: rebuilt" if not at else each
         for count in (FEW, MANY)
         for at, each in enumerate(("", "added, less that", "old moved"))
     ]
-    return {"accuracy": table(["Graph", *header, "Moved by one node"], lines)}
+    return {"accuracy": table(["Graph", *header, "Most moved by one node"], lines)}
 
 
 def shuffled(source, home, rng):

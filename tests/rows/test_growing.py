@@ -167,6 +167,10 @@ def test_an_old_node_is_described_anew_once_its_edges_have_more_than_doubled():
     assert graph.newcomers.nodes.tolist() == [299]
     alone, linked = (told(each, truth, 60).predict([299]).probabilities[0, 2] for each in (base, graph))
     assert linked > max(0.7, alone)
+    first, second = (told(each, truth, 60) for each in (base, graph))
+    for learner in (first, second):
+        learner.tell({299: truth[299]})
+    np.testing.assert_array_equal(first.default_fit().seen, second.default_fit().seen)
     vector = np.arange(default_basis(base).codes.shape[1], dtype=np.float32)
     np.testing.assert_allclose(
         sketch.times(graph, vector), default_basis(graph).codes[:] @ vector, rtol=1e-4, atol=1

@@ -87,6 +87,19 @@ def default_basis(graph: Graph) -> Basis:
     return graph.cache.get("basis", lambda: Basis(graph, graph.cache.arrays(f"basis-{VERSION}", build)))
 
 
+def basis_for(graph: Graph, answered: Array) -> Basis:
+    """The default, in which old nodes with an answer keep their rows, so that an addition moves no fit."""
+    basis = default_basis(graph)
+    if graph is graph.base:
+        return basis
+    codes, kept = basis.codes, np.isin(basis.codes.nodes, answered[answered < graph.base.n_nodes])
+
+    def as_before() -> Basis:
+        return basis.patched(codes.nodes[kept], codes.old[codes.nodes[kept]])
+
+    return graph.cache.get(f"basis keeping {codes.nodes[kept].tolist()}", as_before) if kept.any() else basis
+
+
 def _extended(graph: Grown) -> Basis:
     """The base's, in which only the newcomers have new rows."""
 

@@ -67,9 +67,12 @@ def blend_for(graph: Graph, labels: Labels, hinting: Hinting, kind: type[BayesFi
     blend = replace(stored, columns=columns[stored.columns], guess=guess if stored.shares else None)
     if not (isinstance(graph, Grown) and blend.shares and len(graph.newcomers)):
         return blend
-    return blend.patched(
-        graph.newcomers.nodes, graph.cache.recent("guesses", key, lambda: guess(graph.newcomers), NEEDED)
+    nodes, rows = (
+        graph.newcomers.nodes,
+        graph.cache.recent("guesses", key, lambda: guess(graph.newcomers), NEEDED),
     )
+    unseen = ~np.isin(nodes, known.nodes)  # the others keep their held-out guesses
+    return blend.patched(nodes[unseen], {name: each[unseen] for name, each in rows.items()})
 
 
 def _sources(graph: Graph, hinting: Hinting, kind: type[BayesFit]) -> list[Source]:

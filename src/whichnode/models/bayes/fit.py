@@ -19,7 +19,8 @@ from whichnode.sources.blend import Blend
 from whichnode.sources.hints import Hinting
 from whichnode.sources.hints.prior import HintPrior
 from whichnode.tasks import Labels
-from whichnode.views import Basis, default_basis, sketch
+from whichnode.views import Basis, sketch
+from whichnode.views.basis import basis_for
 
 FEWEST, GROWTH, MOST = 8, 1.25, 300  # labels that the weights are fitted to
 
@@ -43,7 +44,7 @@ class BayesFit(ABC):
     def __init__(
         self, graph: Graph, labels: Labels, hinting: Hinting | None = None, blend: Blend | None = None
     ) -> None:
-        self._basis, self.labels, self.blend = default_basis(graph), labels, blend or Blend()
+        self._basis, self.labels, self.blend = basis_for(graph, labels.nodes), labels, blend or Blend()
         self.hinting = Hinting() if hinting is None else hinting
         self.width = max(labels.n_classes, len(self.hinting.classes), 1)
         self.hinted = HintPrior(graph, self.hinting, self.exclusive)
