@@ -11,7 +11,9 @@ from whichnode.views.base import Aspect, Block, Context
 
 WIDTH = 128
 CELLS = 600
-PRODUCTS, CUT = 6, -0.2
+CUT = -0.2
+# A dense graph's communities take many products to tell apart. They get all that so much work allows.
+PRODUCTS, ENTRIES = (6, 14), 12_000_000
 STEPS, RESTART = 3, 0.1
 SLACK = 0.6  # of the mean degree, added to every degree so that small components don't take the eigenvectors
 
@@ -46,7 +48,8 @@ def communities(context: Context) -> Array:
     lift = (degrees * root).astype(np.float32)[:, None]
     start = workers.fill(workers.empty(coarse.shape[1]), lambda block: coarse[cell[block]] * lift[block])
     operator = Diffusion(workers, adjacency, root, root, 0 * root)
-    values, vectors, _ = leading_pairs(operator, start, products=PRODUCTS, cut=CUT, wanted=WIDTH)
+    products = int(np.clip(ENTRIES // adjacency.nnz, *PRODUCTS))
+    values, vectors, _ = leading_pairs(operator, start, products=products, cut=CUT, wanted=WIDTH)
     scales = (np.maximum(values, 0.05) ** 2).astype(np.float32)
     return workers.fill(vectors, lambda block: vectors[block] * scales)
 
