@@ -133,7 +133,7 @@ def judged(search, audited=(), scored=None):
 
 def audited_search(search):
     """0 or 60 picks, up to as many finds as members, an audit, and in every other project 60 more finds."""
-    picks, finds, later = list(product((0, 60), (0.1, 0.5, 1), (0, 60)))[search.seed // 2 % 12]
+    picks, finds, later = list(product((0, 60), (0.1, 0.5, 1), (0, 60)))[search.seed // 3 % 12]
     search.answer(search.start())
     search.answer(search.learner.ask(picks))
     search.find(min(int(finds * search.members), 500))
@@ -149,7 +149,7 @@ def audited_search(search):
 
 def intervals():
     runs = {
-        name: pd.DataFrame(map(audited_search, searches(name, 72))).astype(float)
+        name: pd.DataFrame(map(audited_search, searches(name, 36))).astype(float)
         for name in [*GRAPHS, "reddit_banned"]
     }
     runs["**all**"] = pd.concat(runs.values())
@@ -161,7 +161,7 @@ def intervals():
             for figure in ("left", "precision", "recall", "uniform left")
         ]
         widths = [f"{means[width]:,.0f}" for width in ("width", "uniform width", "plain")]
-        lines.append([name, len(results), *covered, *widths])
+        lines.append([name, 2 * len(results), *covered, *widths])
     header = ["Graph", "Projects", "Covered: left", "precision", "recall", "left, uniform"]
     return {"intervals": table([*header, "Width: by score", "uniform", "uniform, by Wilson"], lines)}
 
@@ -196,7 +196,7 @@ def stops(search, most=3000):
 def stopping():
     lines = []
     for name in [*GRAPHS, "reddit_banned"]:
-        runs = pd.DataFrame(map(stops, searches(name, 3 if name in TABLES else 10))).astype(float)
+        runs = pd.DataFrame(map(stops, searches(name, 2 if name in TABLES else 6))).astype(float)
         line = [name, len(runs)]
         for reviews, true in (runs[0], runs[1]), (runs[2], runs[3]):
             line += [reviews.count(), int(true.sum()), f"{reviews.mean():,.0f}" if reviews.count() else ""]

@@ -34,10 +34,25 @@ def test_the_chain_is_sampled_from_its_exact_posterior(monkeypatch):
     first, second = (rates**hit * (1 - rates) ** (n - hit) for n, hit in zip(tried, hits, strict=True))
     joint = (start * first)[:, None] * falling._moves() * second
     exact = [joint.sum(axis=axis) @ rates / joint.sum() for axis in (1, 0)]
-    assert falling.falling_rates(tried, hits, 0, np.random.default_rng(0)).mean(axis=0) == pytest.approx(
+    assert falling.falling_rates(tried, hits, 0, 0, np.random.default_rng(0)).mean(axis=0) == pytest.approx(
         exact, abs=0.005
     )
     assert falling._moves().sum(axis=1) == pytest.approx(1)
+
+
+def test_a_clean_split_where_the_predictions_end_is_not_smoothed_away():
+    tried, rng = np.array([1.0, 2, 4, 5, 5, 9, 8, 6]), np.random.default_rng(0)
+    hits = tried * (np.arange(8) < 4)
+    plain, cliff = (1 - falling.falling_rates(tried, hits, 0, edge, rng)[:, 3].mean() for edge in (0, 4))
+    assert cliff < 0.7 * plain
+
+
+def test_an_audit_that_missed_some_nodes_gives_that_as_the_reason():
+    graph, truth = planted(300)
+    learner = Learner(graph)
+    learner.tell({node: truth[node] for node in range(40)})
+    found = Assessment(learner, range(40), chances=np.arange(300) < 290)
+    assert found.accuracy and "came after the audit" in found.census.tally(0).note
 
 
 @pytest.mark.parametrize("size", [5, 70])

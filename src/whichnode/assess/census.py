@@ -15,6 +15,7 @@ from whichnode.errors import InputError
 from whichnode.models.bayes.members import Members
 
 VAGUE = 0.5  # an interval for a share that is wider than this tells next to nothing
+OUTDATED = "Some nodes came after the audit. Figures for each class need one that could draw them too."
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,7 @@ class Census:
 
     def __init__(self, snapshot: Snapshot, uniform: AuditSample, scored: Mapping[int, float]) -> None:
         self._snapshot, self._audit = snapshot, uniform.joined(snapshot, scored)
+        self._is_outdated = len(uniform) > 0 and len(uniform.population) < len(snapshot.pool)
         self._tallies: dict[Any, Tally] = {}
 
     @property
@@ -120,7 +122,11 @@ class Census:
         if snapshot.all_alike:
             return "All answers so far are the same."
         if (judged := int((self._belonging[:, number] >= 0).sum())) < FEWEST:
-            return f"It takes {FEWEST} audit answers to tell, and there are {judged}."
+            return (
+                OUTDATED
+                if self._is_outdated
+                else f"It takes {FEWEST} audit answers to tell, and there are {judged}."
+            )
         return None
 
     def _evidence(self, name: Any, predicted_first: bool) -> Evidence:

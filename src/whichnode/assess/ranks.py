@@ -46,7 +46,8 @@ def members_by_depth(evidence: Evidence) -> tuple[Array, Array]:
     where, weights = np.concatenate([of_finds, of_audit]), np.concatenate([np.ones(kept), weights])
     hits = np.concatenate([finds[len(finds) - kept :], evidence.members])
     tried, hit = np.bincount(where, weights, count), np.bincount(where, weights * hits, count)
-    rates = falling_rates(tried, hit, of_open[0], rng)
+    edge = of_open[evidence.predicted % evidence.size] * (evidence.predicted > 0)
+    rates = falling_rates(tried, hit, of_open[0], edge, rng)
     sizes = np.bincount(of_open, minlength=count)
     return sizes.cumsum(), rng.binomial(sizes, rates).cumsum(axis=1)
 

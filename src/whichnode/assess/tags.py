@@ -1,5 +1,7 @@
 """For tags: how well they are predicted, what the picks bought, and which answers look wrong."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from whichnode.arrays import Array
@@ -9,7 +11,7 @@ from whichnode.assess.snapshot import Snapshot
 from whichnode.assess.suspects import SLIPS
 from whichnode.models.bayes import TagFit
 
-DRAWS = 4_000
+DRAWS, FEW_HITS = 4_000, 3
 
 
 def f1(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
@@ -35,6 +37,8 @@ def f1(snapshot: Snapshot, audit: AuditSample) -> tuple[Estimate, Baseline]:
     usual = (rates > 0.5) | (rates == rates.max())
     model, constant = draws(*map(snapshot.task.chosen, (held_out, sampled))), draws(usual, usual)
     found, lead = Estimate.of(model, len(audit)), Estimate.of(model - constant, len(audit))
+    if (snapshot.task.chosen(held_out) * truth).sum() < FEW_HITS:
+        found = replace(found, low=0.0)  # a bootstrap cannot tell how low it might be
     return found, Baseline(
         snapshot.label(usual * 1), float(np.median(constant)), lead.low > 0, lead.estimate > 0
     )

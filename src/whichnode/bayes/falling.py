@@ -19,21 +19,25 @@ PACES = 0.05, 0.6, 1.5, 4.0
 WOBBLE = 0.3  # the standard deviation of a move either way
 LEVELLING = 0.08  # the chance of going over to the first pace
 
-AFRESH = 0.03
+AFRESH, CLIFF = 0.03, 0.5
 START_MEAN, START_SD = 1.0, 3.0
 _STEP = 0.3
 _LEVELS = np.arange(-12, 8, _STEP)
 
 
-def falling_rates(tried: Array, hits: Array, seam: int, rng: np.random.Generator) -> Array:
+def falling_rates(tried: Array, hits: Array, seam: int, edge: int, rng: np.random.Generator) -> Array:
     """Draws × bins, from each bin's trials and hits, which need not be whole.
 
     The bins before `seam` were measured otherwise than the rest, so the chain may start afresh there.
+    The bin `edge`, if it is not 0, is the first past the predicted members. A good model has a cliff there.
     """
     levels = np.tile(_LEVELS, len(PACES))
     start = np.exp(-(((levels - START_MEAN) / START_SD) ** 2) / 2)
     moves = [_moves()] * len(tried)  # into each bin
     moves[seam] = (1 - AFRESH) * _moves() + AFRESH * start / start.sum()
+    if 0 < edge < len(moves):
+        lower = (levels[:, None] >= levels) * 1.0
+        moves[edge] = (1 - CLIFF) * _moves() + CLIFF * lower / lower.sum(axis=1, keepdims=True)
     log_likelihood = hits[:, None] * levels - tried[:, None] * np.logaddexp(0, levels)
     beliefs: list[Array] = []
     for move, likelihood in zip(moves, softmax(log_likelihood), strict=True):

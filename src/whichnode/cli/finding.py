@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from whichnode.assess.census import OUTDATED
 from whichnode.assess.wording import amount, share, spelled
 from whichnode.cli.common import NEXT_LINE, some
 
@@ -17,7 +18,7 @@ def finding_lines(facts: dict[str, Any]) -> dict[str, str]:
 def _table(tallies: dict[str, dict[str, Any]]) -> list[str]:
     measured = {name: tally for name, tally in tallies.items() if tally["left"]}
     if not measured:
-        return []
+        return [OUTDATED] * any(tally["note"] == OUTDATED for tally in tallies.values())
     rows = [["", "found", *HEADINGS.values()]]
     for name, tally in measured.items():
         rows.append([name, f"{tally['found']:,}", *(_cell(tally, figure) for figure in HEADINGS)])
