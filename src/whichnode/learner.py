@@ -214,7 +214,7 @@ class Learner:
 
     def ranking(self, name: Any, n: int | None = None) -> list[Any]:
         """The ids of the unlabelled candidates or the first `n`, the likeliest members of a class first."""
-        if (number := self.class_number(name)) is None:
+        if (number := self._modelled_number(name)) is None:
             raise InputError(f"No answer is {name!r} yet, so there is nothing to rank by. Find one first.")
         unlabelled = Pool(self.graph.n_nodes, self._candidates, np.sort(self.labels.nodes))
         count = len(unlabelled) if n is None else _count(n)
@@ -308,9 +308,11 @@ class Learner:
     def _goal(self, find: Any) -> Goal:
         if find is None:
             return LabelAll(self.strategy)
+        return Find(plain(find), self._modelled_number(find), self.hits(find))
+
+    def _modelled_number(self, name: Any) -> int | None:
         modelled = self.hinting.classes
-        number = modelled.index(find) if find in modelled else self.class_number(find)
-        return Find(plain(find), number, self.hits(find))
+        return modelled.index(name) if name in modelled else self.class_number(name)
 
     @property
     def _takes_hints(self) -> bool:

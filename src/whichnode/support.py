@@ -9,7 +9,7 @@ from whichnode.graph import Graph
 from whichnode.graph.newcomers import Newcomers, Trail
 from whichnode.sources.base import Nodes
 from whichnode.sources.hints import Hints
-from whichnode.tasks import Labels
+from whichnode.tasks import Labels, task_named
 
 SOURCES = np.array(["none", "hint", "model", "human"])
 
@@ -22,6 +22,9 @@ def sources(graph: Graph, labels: Labels, nodes: Nodes, hints: Sequence[Hints], 
     level = np.zeros(len(nodes), np.uint8)
     for each in hints:
         level[_reached(graph, each.nodes, nodes)] = 1
+    named = {name for each in hints for name in each.classes}
+    if len(named) == 1 >= labels.n_classes and outputs.shape[1] > 2 and task_named(labels.task).exclusive:
+        level[outputs.argmax(axis=1) > 0] = 0  # a rule for one class cannot tell the others apart
     unanswered = bool(hints and labels.n_classes) and outputs.argmax(axis=1) >= labels.n_classes
     level[_reached(graph, labels.nodes, nodes) & ~(unanswered & (level == 1))] = 2
     level[np.isin(nodes.nodes if isinstance(nodes, Newcomers) else nodes, labels.nodes)] = 3

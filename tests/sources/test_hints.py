@@ -234,3 +234,25 @@ def test_hints_lead_a_search_before_any_member_is_known(monkeypatch):
     for _ in range(3):
         learner.tell({node: SECRET[node] for node in learner.ask(10, find="c")})
     assert list(learner.answers.values()) == ["c"] * 30
+
+
+def test_a_rule_for_one_of_three_classes_says_nothing_of_the_others_and_ranks_its_own():
+    learner = hinted(dict.fromkeys(range(0, 150, 3), "a"), classes=["a", "b", "c"])
+    prediction = learner.predict()
+    assert (prediction.sources == np.where(prediction.labels == "a", "hint", "none")).all()
+    assert (TRUTH[learner.ranking("a", 20)] == "a").all()
+
+
+def test_finding_follows_the_finer_differences_of_sure_hints():
+    chances = np.where(NUMBERS == 0, np.linspace(0.9, 0.999, 450), 0.01)
+    learner = Learner(GRAPH, classes=["a", "b"])
+    learner.hint(np.column_stack([chances, 1 - chances]))
+    assert min(learner.ask(10, find="a")) > 225
+
+
+@pytest.mark.parametrize("count", [10, 40])
+def test_answers_do_not_cut_off_the_tail_of_exact_amounts(count):
+    amounts = np.random.default_rng(0).lognormal(3, 1.5, 450)
+    learner = hinted(amounts, task="regression")
+    learner.tell({node: amounts[node] for node in np.flatnonzero(amounts < 60)[:count].tolist()})
+    np.testing.assert_allclose(learner.predict().labels, amounts, rtol=0.1)

@@ -67,3 +67,16 @@ def test_new_rows_are_scored_and_added_by_their_meaning(encoded, nodes, truth, t
         assert project.score(nodes=nodes[210:]).labels.tolist() == [*truth.values()][210:]
         project.add(nodes=nodes[210:])
         assert accuracy(project.predict(), truth) > 0.95
+
+
+def test_names_alone_are_never_sure(graph):
+    assert Learner(graph, classes=TOPICS).predict().confidence.max() < 0.7
+
+
+def test_a_name_starts_a_search_and_then_leaves_it_to_the_answers(graph, truth):
+    named, plain = (Learner(graph, classes=TOPICS) for _ in range(2))
+    plain.hint({}, "class names")
+    assert {truth[node] for node in named.ranking("bird", 40)} == {"bird"}
+    for learner in named, plain:
+        learner.tell({"n0": "bird", "n1": "tool", "n2": "fruit"})
+    assert named.ranking("bird", 40) == plain.ranking("bird", 40)

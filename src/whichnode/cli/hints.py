@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -75,14 +74,13 @@ def hint(
         done = project.consult(server, n, source=source, about=about, dry_run=dry_run, who=who)
         (_preview if dry_run else _account)(done)
     elif file:
-        name = source or Path(file).name.partition(".")[0].strip("-") or "hints"
         reading = {
             "id_column": id_column,
             "label_columns": label_column or (),
             "encoding": encoding,
             "sheet": sheet,
         }
-        _report(project.hint_file(file, name, new_classes=new_classes, who=who, **reading))
+        _report(project.hint_file(file, source, new_classes=new_classes, who=who, **reading))
     else:
         sources = project.status()["hints"].items()
         write_sheet(

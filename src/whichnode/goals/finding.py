@@ -34,9 +34,9 @@ class Find:
     def select(self, round: Round, size: int) -> Array:
         if self.number is None:
             return _unlike_the_known(round, size)
-        is_dry = len(self.hits) >= DRY and not any(self.hits[-DRY:])
-        elsewhere = round.rng.binomial(size, EXPLORING) if is_dry else 0
         members = Members(round.graph, round.default_fit())
+        is_dry = len(self.hits) >= DRY and not any(self.hits[-DRY:])
+        elsewhere = round.rng.binomial(size, EXPLORING) if is_dry or members.only_named(self.number) else 0
         likeliest = members.leading(self.number, round.pool.mask, size - elsewhere)
         return np.concatenate([likeliest, _unlike_the_known(round.after(likeliest), elsewhere)])
 

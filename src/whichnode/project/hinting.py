@@ -4,12 +4,14 @@ import json
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
 from whichnode.graph.ids import plain
 from whichnode.graph.texts import Texts
+from whichnode.io.files import is_location
 from whichnode.io.labels import Spellings, labelling, tidy_label
 from whichnode.io.table import listed
 from whichnode.learner import IGNORED, Learner
@@ -73,7 +75,7 @@ def hint(
 
 
 def hint_file(
-    ledger: Ledger, file: Any, source: str, new_classes: bool, who: str, reading: dict[str, Any]
+    ledger: Ledger, file: Any, source: str | None, new_classes: bool, who: str, reading: dict[str, Any]
 ) -> HintReceipt:
     from whichnode.io.hints import read_hint_sheet
 
@@ -81,7 +83,8 @@ def hint_file(
         graph, known = ledger.graph(state), labelling(state.task, state.classes.names)
         answered, audited = set(state.votes), auditing.audited(state, graph)
     sheet = read_hint_sheet(file, graph.ids, answered=answered, **known, **reading)
-    receipt = hint(ledger, sheet.guesses, source, None, new_classes, who, sheet.places)
+    stem = Path(file).name.partition(".")[0].strip("-") if is_location(file) else ""
+    receipt = hint(ledger, sheet.guesses, source or stem or "hints", None, new_classes, who, sheet.places)
     receipt.warnings[:0] = sheet.notices
     if sheet.is_prediction and audited:
         receipt.warnings.append(

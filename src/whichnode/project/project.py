@@ -247,7 +247,13 @@ class Project:
         return hinting.hint(self._ledger, guesses, source, classes, new_classes, self._ledger.person(who))
 
     def hint_file(
-        self, file: Any, source: str, *, new_classes: bool = False, who: str | None = None, **reading: Any
+        self,
+        file: Any,
+        source: str | None = None,
+        *,
+        new_classes: bool = False,
+        who: str | None = None,
+        **reading: Any,
     ) -> HintReceipt:
         """As `hint`, from a table; `reading` goes to `io.hints.read_hint_sheet`."""
         return hinting.hint_file(self._ledger, file, source, new_classes, self._ledger.person(who), reading)

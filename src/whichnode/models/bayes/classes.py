@@ -8,11 +8,13 @@ from whichnode.arrays import Array, margin, row_blocks, softmax
 from whichnode.bayes import calibration
 from whichnode.bayes.stacking import softmax_misfit
 from whichnode.models.bayes.fit import BayesFit
+from whichnode.sources.hints.names import NAMES
 
 RECENT = 400  # labels that the probabilities are calibrated on
 INDEPENDENCE = 0.5  # one-hot columns are not independent Gaussians, so their evidence is discounted
 DOUBT_POWER = 1.3
 USUAL_MISSES, MISLEADING = 0.4, 0.3  # the share of hints that are wrong, and of those that nothing betrays
+MISNAMED = 0.45  # the chance, until answers come, that class names mean something else than the texts
 TORN = 0.3  # the margin below which the model cannot tell two classes apart
 
 
@@ -69,7 +71,9 @@ class ClassFit(BayesFit):
         """The chance that hints mislead at a node that looks sure. Picks never test such nodes."""
         misses = np.argmax(self.targets - self.unhinted, axis=1) != self.labels.values
         rate = (misses.sum() + USUAL_MISSES * 10) / (len(misses) + 10)
-        return float(MISLEADING * rate * self.hinted.weights.sum().clip(0, 1))
+        trust = self.hinted.trust
+        by_names = trust.get(NAMES, 0) / (sum(trust.values()) or 1) * self.width / (self.width + len(misses))
+        return float(MISLEADING * rate * self.hinted.weights.sum().clip(0, 1) + MISNAMED * by_names)
 
     @cached_property
     def _sharpness(self) -> float:

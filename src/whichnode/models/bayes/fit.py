@@ -55,11 +55,8 @@ class BayesFit(ABC):
         self.noises = self.noise / np.maximum(labels.beliefs, 1e-3)
         self.posterior = Posterior(self.seen, self.noises)
         self.hinted.weigh(labels.nodes, self.targets, self.posterior, self.noises)
-        self.unhinted = self.targets - self.hinted.mean(labels.nodes)
-        coefficients = self.posterior.mean(self.unhinted)
         self.nearby = Nearby(self._basis.links, graph.components, labels.nodes, self._rests.get("edges", 0))
-        self.residuals = self.posterior.unexplained(self.unhinted, coefficients)
-        self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
+        self._solve()
 
     @cached_property
     @abstractmethod
@@ -97,6 +94,16 @@ class BayesFit(ABC):
         twin.hinted = self.hinted.reaching(twin._basis)
         if self.blend.guess:
             twin.blend = self.blend.patched(nodes, self.blend.guess(newcomers))
+        return twin
+
+    def deaf_to(self, source: str) -> Self:
+        """The same fit, in which that source's hints have no weight."""
+        if source not in self.hinted.trust:
+            return self
+        twin = copy(self)
+        twin.hinted = copy(self.hinted)
+        twin.hinted.weights = self.hinted.weights * np.array([[name != source] for name in self.hinted.trust])
+        twin._solve()
         return twin
 
     def rows(self, nodes: Array) -> Array:
@@ -169,6 +176,12 @@ class BayesFit(ABC):
     def _tops(self) -> Array:
         """Each column's target for a node that has its class."""
         return np.asarray(self.targets.max(axis=0), np.float32)
+
+    def _solve(self) -> None:
+        self.unhinted = self.targets - self.hinted.mean(self.labels.nodes)
+        coefficients = self.posterior.mean(self.unhinted)
+        self.residuals = self.posterior.unexplained(self.unhinted, coefficients)
+        self._coefficients = (coefficients * self._scales[:, None]).astype(np.float32)
 
     def _shares(self, parts_of_blocks: list[dict[str, float]]) -> dict[str, float]:
         shares: dict[str, float] = defaultdict(float)

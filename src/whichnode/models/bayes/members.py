@@ -6,10 +6,13 @@ from scipy.linalg import cho_factor, cho_solve
 from whichnode.arrays import Array, row_blocks, sample_of
 from whichnode.graph import Graph
 from whichnode.models.bayes.fit import BayesFit
+from whichnode.sources.hints import Hints
+from whichnode.sources.hints.names import NAMES
 from whichnode.threads import one_blas_thread
 
 NOISE = 2.0  # times the fit's: answers that were chosen for being alike say less than as many others
 PRESUMED, PRESUMED_WEIGHT = 300, 0.3  # random nodes that count a little as members of no class
+TIES = 0.1
 SHORTLIST = (
     2_000  # nodes that are scored in full, of the best by a rough score and again of members' neighbours
 )
@@ -23,6 +26,7 @@ class Members:
 
     @one_blas_thread()
     def __init__(self, graph: Graph, fit: BayesFit) -> None:
+        fit = fit.deaf_to(NAMES)  # they take all classes to be common, and would drown a rare one's members
         self._graph, self._fit = graph, fit
         self._belonging = fit.as_values(fit.targets, np.arange(fit.width))
         random = sample_of(graph.n_nodes, min(PRESUMED, graph.n_nodes // 5))
@@ -39,11 +43,19 @@ class Members:
         scores = self._fit.scores(nodes)
         for block in row_blocks(len(nodes), 512):
             scores[block] += self._fit.rows(nodes[block]) @ self._shift
+            if self._fit.hinting:  # hints can be equally sure of hundreds of nodes
+                scores[block] += TIES * self._fit.hinted.given(nodes[block])
         return scores
 
     def count(self, number: int) -> int:
         """The known members of a class."""
         return int(self._are_members(number).sum())
+
+    def only_named(self, number: int) -> Hints | None:
+        """The class names' hints, if nothing else is known of this class."""
+        hinting = self._fit.hinting
+        naming = [each for each, own in zip(hinting.sources, hinting.columns, strict=True) if number in own]
+        return naming[0] if [each.name for each in naming] == [NAMES] and not self.count(number) else None
 
     def ranking(self, number: int, allowed: Array) -> Array:
         """All nodes of a mask: the `leading` ones, then the others by their rough scores."""
@@ -55,6 +67,10 @@ class Members:
     def leading(self, number: int, allowed: Array, count: int) -> Array:
         """The `count` likeliest members of a class among the nodes of a mask, the likeliest first."""
         nodes = np.flatnonzero(allowed)
+        if named := self.only_named(number):
+            chances = np.zeros(len(allowed), np.float32)
+            chances[named.nodes] = named.rows[:, named.classes.index(self._fit.hinting.classes[number])]
+            return np.asarray(nodes[np.argsort(-chances[nodes], kind="stable")[:count]])
         if len(nodes) > 2 * SHORTLIST + count:
             # Members' answers are passed on to their neighbours, which the rough scores may rank too low.
             rough, beside = self._rough(number), self._fit.nearby.reached(self._are_members(number))

@@ -7,19 +7,27 @@ import numpy as np
 from whichnode.arrays import Array, row_blocks
 from whichnode.bayes.scale import Scale, likeliest_scale
 from whichnode.models.bayes.fit import BayesFit
+from whichnode.sources.hints.prior import READINGS
 
-FEW, FAR = 10, 4  # fewer answers take the hints' scale, unless one lies so many of its units out
+FEW, FAR = 10, 4  # answers that can judge the hints' scale, and how many of its units out one may lie
+CLOSE = 0.5  # the most that hints may miss by, as a share of the answers' variance
 
 
 class QuantityFit(BayesFit):
     @cached_property
     def scale(self) -> Scale:
-        """What the scores stand for."""
+        """What the scores stand for. Good hints have seen far more of the tail than the answers have."""
         values = self.labels.values
-        if self.hinting and len(values) < FEW:
-            hinted = self.hinting.sources[0].scale
-            if (np.abs(hinted.scores(values)) < FAR).all():
-                return hinted
+        for hints, guesses in zip(
+            self.hinting.sources, self.hinted.guesses(self.labels.nodes)[1::READINGS], strict=True
+        ):
+            scores = hints.scale.scores(values)
+            if (
+                (np.abs(scores) < FAR).all()
+                if len(values) < FEW
+                else np.square(scores - guesses[:, 0]).mean() < CLOSE * scores.var()
+            ):
+                return hints.scale
         return likeliest_scale(values, self.posterior.residuals)
 
     @cached_property

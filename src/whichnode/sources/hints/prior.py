@@ -91,6 +91,13 @@ class HintPrior:
             for weights, table, columns in zip(self.weights, self._tables, self._hinting.columns, strict=True)
         ]
 
+    def given(self, nodes: Array) -> Array | int:
+        """The guesses as they were given, each by all its source's weight."""
+        weights = self.weights.sum(axis=1).clip(min=0).tolist()
+        return sum(
+            weight * each for weight, each in zip(weights, self.guesses(nodes)[::READINGS], strict=True)
+        )
+
     def mean(self, nodes: Array) -> Array | int:
         return sum(self.parts(nodes))
 
