@@ -41,7 +41,7 @@ OPTIONS = {
     "text_columns": ("A,B", "Node columns to read as text."),
     "category_columns": ("A,B", "Node columns to read as categories."),
     "text_model": ("NAME", "The sentence encoder for text: default, none, a folder or a model's name."),
-    "text_budget": ("K", "With more tokens of text than this, a sample is encoded. 1500000 by default."),
+    "text_budget": ("K", "With more tokens of text than this, a sample is encoded. 750000 by default."),
     "neighbours": ("K", "With no edges, how many similar nodes to link each one to."),
     "day_first": ("--day-first/--month-first", "How to read 01/02/2024, where the column does not show it."),
     "edge_header": ("--edge-header/--no-edge-header", "Whether the edge table has a header."),

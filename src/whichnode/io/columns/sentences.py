@@ -16,7 +16,7 @@ from whichnode.io.columns.text import Prose
 from whichnode.io.columns.text_models import MOST_TOKENS, encode
 
 WIDTH = 128
-BUDGET = 1_500_000  # tokens that are encoded in full: 100,000 titles, or 12,000 long texts
+BUDGET = 750_000  # tokens that are encoded in full: 50,000 titles, or 6,000 long texts
 SAMPLED = 0.4  # the share of the budget that is spent where there are more
 PENALTY = 1.0
 CROWDED = 0.25, 0.5  # the mean cosine of texts that a model understands is below this range
