@@ -70,6 +70,11 @@ def test_a_folded_sheet_may_have_line_ends_in_its_text(write):
     assert (answer.node, answer.label) == ("a", "shop")
 
 
+def test_konects_mark_for_two_kinds_adds_no_column(write):
+    with pytest.raises(InputError, match="has one column"):
+        read_dataset(write("out.k", "% bip unweighted\n1\n2\n"))
+
+
 def test_a_file_of_one_comment_that_names_a_column_is_refused(write):
     with pytest.raises(InputError, match="has no rows"):
         read_dataset(nodes=write("n.txt", "# a list of each node\n"))

@@ -159,11 +159,8 @@ def _respelt(ids: Column, floats: Array | None) -> Column | None:
 def _twins(ids: Column) -> list[str]:
     """Two ids that differ only in spelling, if any do."""
     first = positions_in(keys := loose(ids), keys)
-    return [
-        ids[at].as_py()
-        for late in np.flatnonzero(first < np.arange(len(ids)))[:1]
-        for at in (first[late], late)
-    ]
+    late = np.flatnonzero(first < np.arange(len(ids)))[:1]
+    return list(ids.take(np.append(first[late], late)).to_pylist())
 
 
 def _written_as(ids: Column, words: Collection[str]) -> Array:

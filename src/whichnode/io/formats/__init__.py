@@ -62,10 +62,9 @@ def read_tables(
         return _reader(FORMATS[form][0])(source, _USUAL | {*known}, header)
     if form not in (*FORMATS, "table"):
         raise InputError(f"There is no format {form!r}. Choose from {listed(['table', *FORMATS], 20)}.")
+    read = _reader(FORMATS[form][0]) if form in FORMATS else None
     with source.decoding():
-        tables = (
-            _reader(FORMATS[form][0])(source) if form in FORMATS else read_delimited(source, known, header)
-        )
+        tables = read(source) if read else read_delimited(source, known, header)
     for table in tables.values():
         table.notices += source.notices
     return tables

@@ -42,7 +42,7 @@ def plain_text(data: bytes) -> bytes:
 
 def graph_tables(table: Table, data: bytes) -> dict[str, Table]:
     """KONECT marks two kinds in a comment. Neo4j's edges are directed, and APOC puts them below the nodes."""
-    if table.header == "none" and re.match(rb"% *bip\b", data):
+    if table.header == "none" and len(table.names) > 1 and re.match(rb"% *bip\b", data):
         table = replace(table, names=[":START_ID(left)", ":END_ID(right)", *table.names[2:]])
     if {"_start", "_end"} <= {*table.names}:
         return _apoc_parts(replace(table, directed=True)) or {"": table}

@@ -64,10 +64,8 @@ def read_sif(file: File) -> dict[str, Table]:
 def _rows(file: File, separator: str | None = None) -> Iterable[Row]:
     """The rows that are no comments, without trailing gaps or the colon after a first one."""
     lines = [line for line in file.utf8[:65_536].splitlines() if not line.startswith((b"#", b"%"))]
-    separator = separator or next(
-        (mark for mark in "\t;,|" if any(mark.encode() in line for line in lines)), " "
-    )
-    for line, (first, *rest), marked in read_rows(file.name, file.utf8, separator):
+    marks = (mark for mark in "\t;,|" if any(mark.encode() in line for line in lines))
+    for line, (first, *rest), marked in read_rows(file.name, file.utf8, separator or next(marks, " ")):
         if not marked:
             while rest and not rest[-1]:
                 rest.pop()
@@ -77,9 +75,7 @@ def _rows(file: File, separator: str | None = None) -> Iterable[Row]:
 def table_of_edges(name: str, edges: Sequence[Edge]) -> Table:
     """With a type and a weight only if some edge has one."""
     columns = {field: [getattr(edge, field) for edge in edges] for field in Edge._fields[1:]}
-    columns = {
-        field: cells for field, cells in columns.items() if {*cells} != {Edge._field_defaults.get(field)}
-    }
+    columns = {key: cells for key, cells in columns.items() if {*cells} != {Edge._field_defaults.get(key)}}
     return Table(name, [*columns], [*columns.values()], lambda row: Line(name, "line", edges[row].line))
 
 
