@@ -45,6 +45,7 @@ def test_the_everyday_commands_import_nothing_heavy(run, shop, line):
     python("-c", LIST_MODULES, *line.split(), check=True)
     modules = set(Path("modules.txt").read_text().split())
     assert "numpy" in modules and not modules & HEAVY
+    assert "status" in line or "scipy.special" not in modules  # a third of what NumPy and SciPy take to load
 
 
 def test_fitted_sources_come_from_the_cache_without_scikit_learn(tmp_path, monkeypatch):

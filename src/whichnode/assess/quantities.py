@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from whichnode.arrays import Array
 from whichnode.assess.audit import INDEPENDENCE, LEVEL, AuditSample, Baseline, Estimate
@@ -51,7 +51,7 @@ def mean_size(errors: Array, weights: Array, population: int) -> Estimate:
 def _margin(values: Array, weights: Array) -> float:
     """Half the width of Student's interval for their mean."""
     degrees = max(INDEPENDENCE * float(weights.sum()) - 1, 1)
-    quantile = stdtrit(degrees, (1 + LEVEL) / 2)
+    quantile = scipy.special.stdtrit(degrees, (1 + LEVEL) / 2)
     return float(quantile * np.sqrt(np.cov(values, aweights=weights, ddof=0) / degrees))
 
 

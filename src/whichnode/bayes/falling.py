@@ -8,7 +8,7 @@ may level off for good at any bin: some members of a class look like any other n
 from functools import cache
 
 import numpy as np
-from scipy.special import expit, gammainc
+import scipy
 
 from whichnode.arrays import Array, softmax
 
@@ -46,7 +46,7 @@ def falling_rates(tried: Array, hits: Array, seam: int, edge: int, rng: np.rando
     path = [rng.choice(len(levels), DRAWS, p=beliefs.pop())]
     while beliefs:
         path.append(_before(path[-1], beliefs.pop()[:, None] * moves.pop(), rng))
-    return np.asarray(expit(levels[np.array(path[::-1]).T]))
+    return np.asarray(scipy.special.expit(levels[np.array(path[::-1]).T]))
 
 
 def _before(states: Array, joint: Array, rng: np.random.Generator) -> Array:
@@ -65,7 +65,7 @@ def _moves() -> Array:
     wobbles /= wobbles.sum(axis=1, keepdims=True)
     moves = np.zeros((len(PACES), len(_LEVELS)) * 2)
     for number, pace in enumerate(PACES):
-        at_most = gammainc(WIDTH, (drops + _STEP / 2).clip(min=0) / pace)
+        at_most = scipy.special.gammainc(WIDTH, (drops + _STEP / 2).clip(min=0) / pace)
         at_most[:, 0] = 1
         falls = -np.diff(at_most, append=0) @ wobbles
         moves[number, :, number] += (1 - LEVELLING * WIDTH) * falls

@@ -1,7 +1,7 @@
 """The weights of fixed guesses in the prior mean, by generalised least squares."""
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from whichnode.arrays import Array
 
@@ -29,7 +29,7 @@ def likeliest_trust(products: Array, observations: float, expected: Array) -> Ar
         # Savage and Dickey: the evidence for zero is the posterior's density there over the prior's.
         for_zero = _at_zero(weights[own], covariance[np.ix_(own, own)])
         for_zero -= _at_zero(centre[own], SPREAD**2 * np.eye(len(own)))
-        useful = expit(np.log(1 / USELESS - 1) - for_zero)
+        useful = scipy.special.expit(np.log(1 / USELESS - 1) - for_zero)
         found[source] = weights[own] * min(useful / (1 - USELESS), 1)  # with no evidence, it counts in full
     return found
 

@@ -1,5 +1,6 @@
 """The command line. It only parses, calls and prints."""
 
+import atexit
 import errno
 import gc
 import io
@@ -68,6 +69,7 @@ def application(names: Iterable[str]) -> typer.Typer:
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     gc.set_threshold(1_000_000)  # imports and long logs make many objects, and no garbage
+    atexit.register(gc.freeze)  # or Python searches them all again on leaving
     named = [name for name in arguments[:1] if name in COMMANDS]
     if isinstance(sys.stdout, io.TextIOWrapper):  # on Windows a pipe would get a code page
         sys.stdout.reconfigure(encoding="utf-8")

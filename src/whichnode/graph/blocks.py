@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-import psutil
 from threadpoolctl import threadpool_info
 
 from whichnode.arrays import Array, row_blocks
@@ -25,6 +24,8 @@ class Workers:
     """Threads and working arrays for one computation over `n_rows` rows."""
 
     def __init__(self, n_rows: int, threads: ThreadPoolExecutor, folder: Path | None) -> None:
+        import psutil
+
         self.n_rows, self.blocks = n_rows, list(row_blocks(n_rows, BLOCK_ROWS))
         self._threads, self._folder = threads, folder
         self._allowance = int(psutil.virtual_memory().total * MEMORY_SHARE)

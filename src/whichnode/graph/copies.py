@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
+import scipy
 import scipy.sparse as sp
-from scipy.special import gammaln
 
 from whichnode.arrays import Array, Matrix, row_blocks
 
@@ -165,7 +165,7 @@ def _filled(matrix: Matrix, labelled: Array) -> Matrix | None:
 def _pairing_surprise(labels: Array) -> float:
     """Classes of one size can swap their values, and still be paired one to one."""
     sizes = np.unique(labels, return_counts=True)[1]
-    return _log_orders(labels) - float(gammaln(np.bincount(sizes) + 1).sum())
+    return _log_orders(labels) - float(scipy.special.gammaln(np.bincount(sizes) + 1).sum())
 
 
 def _order_surprise(cells: Array, labels: Array) -> float:
@@ -175,9 +175,9 @@ def _order_surprise(cells: Array, labels: Array) -> float:
 def _log_orders(values: Array) -> float:
     """The log of the number of different orders that the values can stand in."""
     ties = np.unique(values, return_counts=True)[1]
-    return float(gammaln(len(values) + 1) - gammaln(ties + 1).sum())
+    return float(scipy.special.gammaln(len(values) + 1) - scipy.special.gammaln(ties + 1).sum())
 
 
 def _log_choices(total: int, chosen: Array) -> Array:
     """The log of the number of ways to choose rows in order."""
-    return np.asarray(gammaln(total + 1) - gammaln(total - chosen + 1))
+    return np.asarray(scipy.special.gammaln(total + 1) - scipy.special.gammaln(total - chosen + 1))

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from typing import Protocol, Self
 
 import numpy as np
+import scipy
 import scipy.sparse as sp
-from scipy.special import ndtri
 
 from whichnode.arrays import Array, Matrix, dense, sample_of, unit_rows
 from whichnode.fitted import storable
 
 FEW_COLUMNS = 32  # up to so many, columns are measurements in units of their own
 RARITY_POWER = 1.6
-KNOTS = ndtri(np.linspace(0.002, 0.998, 100))
+KNOTS = np.linspace(0.002, 0.998, 100)  # shares of the values
 FARTHEST = 5  # standard deviations
 
 
@@ -105,8 +105,9 @@ def _drawn_in(values: Array) -> Array:
     Ranks alone hide how far out an outlier is, and asinh alone leaves the bulk of a skewed column in a heap.
     """
     distinct, counts = np.unique(values, return_counts=True)
-    scores = ndtri((counts.cumsum() - counts / 2) / len(values))
-    kept = np.unique(np.searchsorted(scores, [-np.inf, *KNOTS, np.inf]).clip(max=len(scores) - 1))
+    scores = scipy.special.ndtri((counts.cumsum() - counts / 2) / len(values))
+    knots = scipy.special.ndtri([0, *KNOTS, 1])
+    kept = np.unique(np.searchsorted(scores, knots).clip(max=len(scores) - 1))
     squashed = np.arcsinh(_z(values[:, None]))
     far = np.interp(distinct[kept], np.sort(values), np.sort(squashed[:, 0] / squashed.std()))
     return np.array([distinct[kept], scores[kept] + far])

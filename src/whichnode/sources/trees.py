@@ -6,7 +6,7 @@ from copy import copy
 from typing import TypeAlias
 
 import numpy as np
-from scipy.special import logit
+import scipy
 from threadpoolctl import threadpool_limits
 
 from whichnode.arrays import Array
@@ -99,6 +99,10 @@ class Forest(Trees):
 
         def predict(rows: Array) -> Array:
             means = np.asarray(model.predict(rows)).reshape(len(rows), -1)
-            return logit((means + SMOOTHING) / (1 + 2 * SMOOTHING)) if targets.dtype == bool else means
+            return (
+                scipy.special.logit((means + SMOOTHING) / (1 + 2 * SMOOTHING))
+                if targets.dtype == bool
+                else means
+            )
 
         return predict

@@ -3,7 +3,7 @@
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit, logit
+import scipy
 
 from whichnode.arrays import Array
 from whichnode.bayes import calibration
@@ -48,7 +48,11 @@ class TagFit(BayesFit):
     def calibrated(self, scores: Array) -> Array:
         """The chance of each tag, for rows of scores."""
         terms = zip(self._calibration.tolist(), self._terms(scores), strict=True)
-        return np.asarray(expit(logit(self.rates) + sum(weight * term for weight, term in terms)))
+        return np.asarray(
+            scipy.special.expit(
+                scipy.special.logit(self.rates) + sum(weight * term for weight, term in terms)
+            )
+        )
 
     @cached_property
     def _tops(self) -> Array:
@@ -78,7 +82,7 @@ class TagFit(BayesFit):
             self._values[recent] >= 0,
         )
         terms = np.stack(self._terms(scores), axis=-1)[known]
-        offsets = np.broadcast_to(logit(self.rates), known.shape)[known]
+        offsets = np.broadcast_to(scipy.special.logit(self.rates), known.shape)[known]
         return calibration.fitted_terms(terms, offsets, self._values[recent][known], TERMS, TERMS_SD)
 
 

@@ -5,7 +5,7 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
+import scipy
 
 from whichnode.arrays import Array, dense, softmax
 from whichnode.errors import InputError
@@ -82,7 +82,7 @@ def _of_table(task: Task, table: Any, classes: list[Any]) -> tuple[Array, list[A
     ):
         return rows, classes
     scores = CONTRAST * (rows - known.mean(axis=0)) / (known.std(axis=0) + 1e-12)
-    return softmax(scores) if exclusive else expit(scores - CONTRAST), classes
+    return softmax(scores) if exclusive else scipy.special.expit(scores - CONTRAST), classes
 
 
 def _of_values(task: Task, given: Mapping[Any, Any]) -> tuple[Array, list[Any]]:
