@@ -88,7 +88,14 @@ class File:
     @cached_property
     def utf8(self) -> bytes:
         """The text in UTF-8, without a byte-order mark. What already is so is not copied, nor yet checked."""
-        encoding = self.encoding or _likely_encoding(self.data)
+        import chardet
+
+        encoding = (
+            self.encoding
+            or chardet.detect(
+                self.data, encoding_era=chardet.EncodingEra.MODERN_WEB, max_bytes=_TELLING, compat_names=False
+            )["encoding"]
+        )
         if encoding in (None, "ascii", "utf-8"):
             return self.data.removeprefix(b"\xef\xbb\xbf")
         if not self.encoding and not encoding.startswith("utf"):
@@ -153,15 +160,3 @@ class File:
 
     def too_deep(self) -> InputError:
         return InputError(f"{self.name} is nested hundreds of levels deep. Export it again, flat.")
-
-
-def _likely_encoding(data: bytes) -> str | None:
-    """Most sheets have a byte-order mark or are plain, and loading chardet would be felt in each `tell`."""
-    if data.startswith(b"\xef\xbb\xbf"):
-        return "utf-8-sig"
-    if (start := data[:_TELLING]).isascii() and b"\0" not in start and b"\x1b" not in start:
-        return "ascii"
-    import chardet
-
-    era = chardet.EncodingEra.MODERN_WEB
-    return chardet.detect(data, encoding_era=era, max_bytes=_TELLING, compat_names=False)["encoding"]
