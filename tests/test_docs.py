@@ -1,4 +1,4 @@
-"""The examples in the README and the Python page run as written, and the docs' links lead somewhere."""
+"""The examples in the README and the guides run as written, and the docs' links lead somewhere."""
 
 import os
 import re
@@ -13,13 +13,23 @@ PAGES = [*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")]
 
 
 @pytest.mark.parametrize(
-    "page", ["README.md", "docs/python.md", "docs/relations.md", "docs/report.md", "docs/new-rows.md"]
+    "page",
+    [
+        "README.md",
+        "docs/python.md",
+        "docs/relations.md",
+        "docs/report.md",
+        "docs/new-rows.md",
+        "docs/guides.md",
+    ],
 )
 def test_the_examples_run(page, tmp_path):
     blocks = re.findall(r"```(sh|python)\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
     assert blocks
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for language, code in blocks:
+        if 'model="gcn"' in code:
+            pytest.importorskip("torch_geometric")
         command = ["bash", "-ec", code] if language == "sh" else [sys.executable, "-c", code]
         done = subprocess.run(command, cwd=tmp_path, env=os.environ | {"PATH": path}, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
