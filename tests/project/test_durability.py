@@ -21,6 +21,8 @@ def test_every_acknowledged_answer_survives_100_kills_and_no_tell_is_half_saved(
     for kill in range(100):
         process, pipe = workers.start(workers.tell_for_ever, project.folder, str(kill))
         assert pipe.recv() == "ready"
+        if kill % 2:
+            pipe.poll(60)  # so that some tells get through, however busy the machine is
         time.sleep(moments.uniform(0, 0.025))
         process.kill()
         process.join()
