@@ -25,7 +25,7 @@ def thin_graphs():
 
 
 def noisy_features(truth, width, rng, signal=0.15):
-    """Unit Gaussian noise round a mean for each class."""
+    """Unit Gaussian noise around a mean for each class."""
     centres = signal * rng.standard_normal((truth.max() + 1, width), np.float32)
     features = rng.standard_normal((len(truth), width), np.float32)
     for block in row_blocks(len(truth)):

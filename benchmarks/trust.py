@@ -257,8 +257,8 @@ def flipped_trial(name, seed):
     run, rng = Run(load(name), seed), np.random.default_rng(seed)
     learner, truth, c = run.learner, run.data.truth, run.data.n_classes
     for _ in range(2 * c):
-        nodes, slips = learner.ask(10), (rng.random(10) < 0.1) * rng.integers(1, c, 10)
-        learner.tell(dict(zip(nodes, (truth[nodes] + slips) % c, strict=True)))
+        nodes, mistakes = learner.ask(10), (rng.random(10) < 0.1) * rng.integers(1, c, 10)
+        learner.tell(dict(zip(nodes, (truth[nodes] + mistakes) % c, strict=True)))
     flipped = {node for node, label in learner.answers.items() if label != truth[node]}
     ranked, default = [suspect.node for suspect in Assessment(learner).suspects], Snapshot(learner).default
     residuals = ((default.fit.targets - default.scores(default.fit.targets)) ** 2).sum(axis=1)

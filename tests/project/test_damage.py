@@ -37,7 +37,7 @@ def answered(any_size, project, truth):
     return project
 
 
-def test_a_flipped_bit_in_any_graph_file_is_named_and_an_update_mends_it(answered, graph):
+def test_a_flipped_bit_in_any_graph_file_is_named_and_an_update_fixes_it(answered, graph):
     labels, rng = answered.labels(), random.Random(0)
     for file in sorted(answered.folder.glob("graphs/*/*")):
         for bit in (90, rng.randrange(8 * file.stat().st_size)):
@@ -51,7 +51,7 @@ def test_a_flipped_bit_in_any_graph_file_is_named_and_an_update_mends_it(answere
     assert reopened.labels() == labels and reopened.status()["labelled"] == 12
 
 
-def test_mending_a_graph_keeps_its_audit(answered, graph, truth):
+def test_fixing_a_graph_keeps_its_audit(answered, graph, truth):
     answered.tell({node: truth[node] for node in answered.audit(20)})
     accuracy = answered.status()["accuracy"]
     flip(next(answered.folder.glob("graphs/*/adjacency.indices.npy")), 2000)

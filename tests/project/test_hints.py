@@ -8,7 +8,7 @@ from tests.graphs import planted
 from tests.project.conftest import IDS
 from whichnode import Graph, InputError, Learner, Project
 from whichnode.project import StorageError
-from whichnode.sources.hints import mending
+from whichnode.sources.hints import correcting
 
 
 def stored(project):
@@ -90,9 +90,9 @@ def test_hints_follow_their_nodes_through_updates(project, graph, truth):
     assert stored(project)["hints"] == {node: {label: 1} for node, label in truth.items()}
 
 
-def test_hints_are_mended_once(project, truth, monkeypatch):
+def test_hints_are_corrected_once(project, truth, monkeypatch):
     project.hint(truth)
-    monkeypatch.delattr(mending, "readings")
+    monkeypatch.delattr(correcting, "readings")
     with Project(project.folder) as again:
         again.tell({node: truth[node] for node in again.ask(5)})
         again.rename_class("a", "x")

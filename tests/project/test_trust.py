@@ -69,7 +69,7 @@ def test_the_figure_leaves_out_the_nodes_of_an_update_until_they_are_audited(pro
     assert (project.status()["left_out"], project.status()["audited"]) == (0, 50)
 
 
-def test_suspects_lists_a_slip_first(project, truth, run):
+def test_suspects_lists_a_mistake_first(project, truth, run):
     assert run("suspects") == "id,label,suggested,chance\n"
     answer(project, truth, list(truth)[:60])
     project.tell({"n3": "b"}, who="ann")

@@ -110,9 +110,9 @@ def test_picks_confidence_suspects_and_explanations_follow_the_trees(thresholded
     total = sum(each.weight * fit.targets[numbers[each.node]] for each in found.why_predicted(node, 400))
     total += sum(fit.blend.shares[name] * each[0] for name, each in fit.opinions(np.array([node])).items())
     np.testing.assert_allclose(total, fit.scores(np.array([node]))[0], atol=1e-3)
-    slipped = thresholded.copy()
-    slipped.tell({sure: False})
-    assert Assessment(slipped).suspects[0].node == sure
+    mistaken = thresholded.copy()
+    mistaken.tell({sure: False})
+    assert Assessment(mistaken).suspects[0].node == sure
 
 
 def test_labels_that_follow_nothing_give_no_confidence(rng):

@@ -45,7 +45,7 @@ def test_hints_alone_predict_and_are_no_answers():
     assert Assessment(learner, audited=range(60)).audited == 0
 
 
-def test_the_graph_mends_noisy_hints():
+def test_the_graph_corrects_noisy_hints():
     guesses = noisy(TRUTH, 0.45)
     assert accuracy(hinted(guesses), TRUTH) > np.mean(guesses == TRUTH) + 0.2
 

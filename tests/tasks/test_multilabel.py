@@ -129,14 +129,14 @@ def test_an_audit_measures_f1_and_each_tag():
 
 def test_a_suspect_differs_from_its_suggestion_in_one_tag():
     graph, truth = tagged()
-    learner, slipped = (
+    learner, mistaken = (
         Learner(graph, task="multilabel"),
         [node for node in range(300) if "a" in truth[node]][:6],
     )
-    learner.tell({node: set(truth[node]) - {"a" * (node in slipped)} for node in range(300)})
+    learner.tell({node: set(truth[node]) - {"a" * (node in mistaken)} for node in range(300)})
     suspects = Assessment(learner).suspects
     assert all(len({*each.label} ^ {*each.suggested}) == 1 for each in suspects)
-    assert sum(each.node in slipped and "a" in each.suggested for each in suspects[:15]) >= 4
+    assert sum(each.node in mistaken and "a" in each.suggested for each in suspects[:15]) >= 4
 
 
 def test_a_tag_can_be_found_and_hinted():

@@ -141,9 +141,9 @@ class Assessment:
     def suspects(self) -> list[suspects.Suspect]:
         """The answers that the others speak against, the least believable first.
 
-        Audit answers are never listed: mending only those that the model disputes would flatter it.
+        Audit answers are never listed: fixing only those that the model disputes would flatter it.
         """
-        return suspects.suspects(self._snapshot, self._judge.slips, self._spared)
+        return suspects.suspects(self._snapshot, self._judge.mistakes, self._spared)
 
     @property
     def reliance(self) -> dict[str, float]:

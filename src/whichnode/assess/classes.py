@@ -5,14 +5,14 @@ import numpy as np
 from whichnode.arrays import Array
 from whichnode.assess.progress import FEWEST_A_CLASS, Progress, carried_on, later_picks
 from whichnode.assess.snapshot import Snapshot
-from whichnode.assess.suspects import PASSES, SLIPS
+from whichnode.assess.suspects import MISTAKES, PASSES
 from whichnode.models.bayes import ClassFit
 
 # With c classes, one with under RARE / c² of the nodes hardly moves the accuracy, and is watched apart.
 RARE = 0.5
 # The part of a class's F1 that the later picks must have brought for it to be still being learnt.
 RISING, RISING_IF_RARE = 0.75, 0.05
-COMMON, POWER = 0.3, 3  # slips into a class under this part of the true one's size fall off as this power
+COMMON, POWER = 0.3, 3  # mistakes into a class under this part of the true one's size fall off as this power
 
 
 def progress(snapshot: Snapshot) -> Progress:
@@ -42,11 +42,11 @@ def progress(snapshot: Snapshot) -> Progress:
     return Progress(gain, "add {} points of accuracy", [snapshot.classes[number] for number in learning])
 
 
-def slips(snapshot: Snapshot) -> tuple[Array, Array]:
-    """A slip names another class at random. Each pass judges by what the last made of the other answers."""
+def mistakes(snapshot: Snapshot) -> tuple[Array, Array]:
+    """A mistake names another class at random. Each pass judges by what the last made of the others."""
     fit = snapshot.fit(ClassFit)
     given = np.eye(fit.width)[snapshot.labels.values]
-    likelihood = np.where(given == 1, 1 - SLIPS, _slip_rates(snapshot)[snapshot.labels.values])
+    likelihood = np.where(given == 1, 1 - MISTAKES, _mistake_rates(snapshot)[snapshot.labels.values])
     believed = given
     for _ in range(PASSES):
         # 1 − leverage is the noise's share of the predictive variance: a lone node's scores count for less.
@@ -58,10 +58,10 @@ def slips(snapshot: Snapshot) -> tuple[Array, Array]:
     return (truth * (1 - given)).sum(axis=1), odds.argmax(axis=1)
 
 
-def _slip_rates(snapshot: Snapshot) -> Array:
+def _mistake_rates(snapshot: Snapshot) -> Array:
     """The chance of each answer (row) for a node of each other class (column).
 
-    Slips from a common class into a rare one are taken to be few, or they would outnumber its members.
+    Mistakes from a common class into a rare one are taken to be few, or they would outnumber its members.
     """
     fit, sample = snapshot.fit(ClassFit), snapshot.sample()
     predicted = fit.probabilities(sample).argmax(axis=1)
@@ -70,4 +70,4 @@ def _slip_rates(snapshot: Snapshot) -> Array:
         predicted, minlength=fit.width
     )
     rarity = (sizes[:, None] / (COMMON * sizes)) ** POWER
-    return np.asarray(SLIPS * np.minimum(1 / (fit.labels.n_classes - 1), rarity))
+    return np.asarray(MISTAKES * np.minimum(1 / (fit.labels.n_classes - 1), rarity))

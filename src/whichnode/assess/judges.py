@@ -14,16 +14,16 @@ class Judge(NamedTuple):
     """
     Attributes:
         figures: The task's measure from an audit, and the same for always giving one answer.
-        slips: For each answer, the chance that it is wrong, and the value that the others suggest.
+        mistakes: For each answer, the chance that it is wrong, and the value that the others suggest.
     """
 
     figures: Callable[[Snapshot, AuditSample], tuple[Estimate, Baseline]]
     progress: Callable[[Snapshot], Progress]
-    slips: Callable[[Snapshot], tuple[Array, Array]]
+    mistakes: Callable[[Snapshot], tuple[Array, Array]]
 
 
 JUDGES = {
-    "classification": Judge(accuracy.accuracy, classes.progress, classes.slips),
-    "multilabel": Judge(tags.f1, tags.progress, tags.slips),
-    "regression": Judge(quantities.error, quantities.progress, quantities.slips),
+    "classification": Judge(accuracy.accuracy, classes.progress, classes.mistakes),
+    "multilabel": Judge(tags.f1, tags.progress, tags.mistakes),
+    "regression": Judge(quantities.error, quantities.progress, quantities.mistakes),
 }

@@ -9,7 +9,7 @@ from whichnode.arrays import Array
 from whichnode.assess.audit import INDEPENDENCE, LEVEL, AuditSample, Baseline, Estimate
 from whichnode.assess.progress import Progress, carried_on, later_picks
 from whichnode.assess.snapshot import SMALL_SAMPLE, Snapshot
-from whichnode.assess.suspects import PASSES, SLIPS
+from whichnode.assess.suspects import MISTAKES, PASSES
 from whichnode.bayes.scale import Scale
 from whichnode.models.bayes import QuantityFit
 
@@ -76,13 +76,15 @@ def progress(snapshot: Snapshot) -> Progress:
     return Progress(carried_on(float((moves**2).mean() / 2), snapshot), "cut the error by {}%")
 
 
-def slips(snapshot: Snapshot) -> tuple[Array, Array]:
-    """A slip strays from the prediction ten times as far as a sound answer does."""
+def mistakes(snapshot: Snapshot) -> tuple[Array, Array]:
+    """A mistake strays from the prediction ten times as far as a sound answer does."""
     given = believed = snapshot.fit(QuantityFit).targets
     for _ in range(PASSES):
         expected = snapshot.default.scores(believed)
         surprise = np.abs(given - expected)[:, 0] * np.sqrt(1 - snapshot.default.leverage)
-        surprise /= 1.48 * np.sort(surprise)[len(surprise) // 2] + 1e-9  # a spread that slips cannot inflate
-        chance = 1 / (1 + 10 * (1 - SLIPS) / SLIPS * np.exp(-0.99 * surprise**2 / 2))
+        surprise /= (
+            1.48 * np.sort(surprise)[len(surprise) // 2] + 1e-9
+        )  # a spread that mistakes cannot inflate
+        chance = 1 / (1 + 10 * (1 - MISTAKES) / MISTAKES * np.exp(-0.99 * surprise**2 / 2))
         believed = (believed + given + chance[:, None] * (expected - given)) / 2
     return chance, snapshot.fit(QuantityFit).scale.values(expected[:, 0])

@@ -8,7 +8,7 @@ from whichnode.arrays import Array
 from whichnode.assess.audit import INDEPENDENCE, AuditSample, Baseline, Estimate
 from whichnode.assess.progress import Progress, carried_on, later_picks
 from whichnode.assess.snapshot import Snapshot
-from whichnode.assess.suspects import SLIPS
+from whichnode.assess.suspects import MISTAKES
 from whichnode.models.bayes import TagFit
 
 DRAWS, FEW_HITS = 4_000, 3
@@ -54,11 +54,11 @@ def progress(snapshot: Snapshot) -> Progress:
     return Progress(carried_on(moved / 2, snapshot), "cut the error by {}%")
 
 
-def slips(snapshot: Snapshot) -> tuple[Array, Array]:
-    """A slip leaves a tag out, or adds one as often as it is true. The likeliest of each answer is mended."""
+def mistakes(snapshot: Snapshot) -> tuple[Array, Array]:
+    """A mistake leaves a tag out, or adds one as often as it is true. Each answer's likeliest is fixed."""
     fit, values = snapshot.fit(TagFit), snapshot.labels.values
     odds = fit.calibrated(snapshot.default.scores(fit.targets))[:, : values.shape[1]]
-    omitted, added = SLIPS * odds, SLIPS * fit.rates[: values.shape[1]] * (1 - odds)
+    omitted, added = MISTAKES * odds, MISTAKES * fit.rates[: values.shape[1]] * (1 - odds)
     chances = np.where(values == 1, added / (added + odds), omitted / (omitted + 1 - odds)) * (values >= 0)
     rows, worst = np.arange(len(values)), chances.argmax(axis=1)
     suggested = values.copy()

@@ -14,7 +14,7 @@ HUB = 100  # the links of a node with more neighbours weigh too little to be wor
 
 
 class Nearby:
-    """The linear map S that passes one row for each answered node on to the nodes round it.
+    """The linear map S that passes one row for each answered node on to the nodes around it.
 
     S[i, l] = strength · (Â[i, l] + [i and l share a component] / (its answers + COMPONENT_DOUBT)).
     """

@@ -15,7 +15,7 @@ NEXT_LINE = f"\n{'':11}"  # of one entry of `status`
 
 
 def _destination(output: Path | None) -> Path | None:
-    """Checked before all else, so that a slip in the path reserves and draws nothing."""
+    """Checked before all else, so that a mistake in the path reserves and draws nothing."""
     if output and (output.is_dir() or not output.expanduser().parent.is_dir()):
         raise InputError(f"Cannot write {output}. Name a file in a folder that exists.")
     if output:

@@ -124,7 +124,7 @@ class File:
             except ValueError as error:
                 raise InputError(
                     f"{self.name}, line {getattr(error, 'lineno', line)}: this is not valid JSON "
-                    f"({getattr(error, 'msg', error)}). Mend it, or export the file again."
+                    f"({getattr(error, 'msg', error)}). Fix it, or export the file again."
                 ) from error
             values.append((line, value))
             line += text.count("\n", start, at)

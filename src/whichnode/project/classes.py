@@ -173,7 +173,7 @@ class Classes:
 
 
 def lookalike(name: str, others: list[str]) -> str | None:
-    """Another class that `name` may be a slip for. Names that differ in their digits are meant to differ."""
+    """Another class that `name` may be a typo for. Names that differ in their digits are meant to differ."""
     from difflib import get_close_matches
 
     def digits(text: str) -> list[str]:

@@ -59,7 +59,7 @@ def hint(
         hints = hint_files.renamed(given, _spelt(state, given.classes, new_classes, places or {})[0])
     alone = Learner(graph, classes=[*known, *hints.classes], **method)
     alone.hint(hints)
-    alone.default_fit()  # mends them into the cache, so that the next `ask` is quick
+    alone.default_fit()  # corrects them into the cache, so that the next `ask` is quick
     ids = Texts.pack(graph.ids.at(hints.nodes))
     with ledger.writing() as (state, events):
         names, fresh = _spelt(state, hints.classes, new_classes, {})

@@ -12,7 +12,7 @@ from whichnode.project.candidates import allowed
 from whichnode.project.ledger import METHOD, Ledger
 from whichnode.project.state import State
 
-DOUBTFUL = 0.5  # the chance of a slip from which an answer is counted as suspect
+DOUBTFUL = 0.5  # the chance of a mistake from which an answer is counted as suspect
 
 
 def status(ledger: Ledger, find: object, recall: float) -> dict[str, Any]:

@@ -21,7 +21,7 @@ class Cards:
 
     def __init__(self, project: Project, picture: int | None) -> None:
         self._project, self._picture = project, picture
-        self.revision = project.revision  # read first: a change that slips in then counts as unseen
+        self.revision = project.revision  # read first: a change that comes in then counts as unseen
         self._class_ids = {each.name: each.id for each in project.class_list()}
         self._graph = graph = project.graph
         self._labels = labels = project.labels()

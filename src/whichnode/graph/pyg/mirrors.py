@@ -45,7 +45,7 @@ def _folded(relation: Relation) -> Relation:
 
 
 def _mirrors(relation: Relation, other: Relation) -> bool:
-    """Whether it has just the other's edges, turned round, and says nothing else of them."""
+    """Whether it has just the other's edges, turned around, and says nothing else of them."""
     own, others = _described(relation), _described(other)
     if len(relation) != len(other) or not own.keys() <= others.keys():
         return False

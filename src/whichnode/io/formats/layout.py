@@ -142,7 +142,7 @@ def table_of_rows(name: str, rows: Iterable[Row], layout: Layout, unit: str, sep
         if any(row.cells[width:]):
             raise InputError(
                 f"{name}, {unit} {row.line}: there are {len(row.cells)} cells where the table has "
-                f"{counted(width, 'column')}. Put double quotes round a value that holds {separator!r}."
+                f"{counted(width, 'column')}. Put double quotes around a value that holds {separator!r}."
             )
     columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))[:width]
     columns += [("",) * len(rows)] * (width - len(columns))

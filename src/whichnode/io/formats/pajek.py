@@ -78,5 +78,5 @@ def _edges(file: File, heading: Row, rows: Sequence[Row], columns: range) -> Ite
             )
         else:
             raise InputError(
-                f"{file.name}, line {line}: this is no edge of {heading.cells[0]}. Mend or delete it."
+                f"{file.name}, line {line}: this is no edge of {heading.cells[0]}. Fix or delete it."
             )

@@ -37,7 +37,7 @@ def read_rows(name: str, data: bytes, separator: str) -> Iterator[Row]:
         except StopIteration:
             return
         except csv.Error as error:
-            records = _mended(record, separator, f"{name}, line {start}", str(error))
+            records = _fixed(record, separator, f"{name}, line {start}", str(error))
         for offset, cells in enumerate(records):
             if any(cells := [cell.strip() for cell in cells]):
                 yield Row(start + offset, cells, _mark(record[offset], separator))
@@ -55,7 +55,7 @@ def _mark(line: str, separator: str) -> str:
     return "prose" if apart and not word.strip("#%") else "sign"
 
 
-def _mended(lines: list[str], separator: str, where: str, error: str) -> list[list[str]]:
+def _fixed(lines: list[str], separator: str, where: str, error: str) -> list[list[str]]:
     """The cells of lines that break the rules of quoting, where their meaning is plain."""
     if "field limit" in error:
         raise InputError(

@@ -20,7 +20,7 @@ def for_a_class(classes: Sequence[Any]) -> list[str]:
 
 
 def for_tags(tags: Sequence[Any]) -> list[str]:
-    """A node without a tag gets a choice of its own, since an empty annotation may be a slip."""
+    """A node without a tag gets a choice of its own, since an empty annotation may be a mistake."""
     box = f'<TextArea name="{TYPED}" toName="text" placeholder="New tag" rows="1"/>'
     choices = [f"  {_choice(str(name))}" for name in [*tags, NO_TAG]]
     return [f'<Choices name="{CHOSEN}" toName="text" choice="multiple">', *choices, "</Choices>", box]

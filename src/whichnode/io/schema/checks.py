@@ -1,4 +1,4 @@
-"""Whether a schema's kinds hang together. A kind needs no table, so a slip could quietly make a new one."""
+"""Whether a schema's kinds hang together. A kind needs no table, so a typo could quietly make a new one."""
 
 from difflib import get_close_matches
 

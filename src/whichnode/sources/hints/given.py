@@ -11,7 +11,7 @@ import numpy as np
 from whichnode.arrays import Array, sample_of
 from whichnode.bayes.scale import Scale, likeliest_scale
 
-VERSION = 3  # part of the cache keys: raise it with any change to how hints are mended or weighed
+VERSION = 3  # part of the cache keys: raise it with any change to how hints are corrected or weighed
 
 
 @dataclass(frozen=True, eq=False)

@@ -13,8 +13,10 @@ from whichnode.graph.stacking import Patched
 from whichnode.sources.hints.given import VERSION, Hinting, Hints
 from whichnode.views import Basis, basis, default_basis
 
-READINGS = 3  # a guess as given, as mended and as foretold
-EXPECTED = 0.55  # the weight of a useful source's mended guess at one class. Amounts and tags count in full.
+READINGS = 3  # a guess as given, as corrected and as foretold
+EXPECTED = (
+    0.55  # the weight of a useful source's corrected guess at one class. Amounts and tags count in full.
+)
 FADING = 0.9  # of what the basis could learn by itself, so much is left to the answers once there are some
 INDEPENDENCE = 0.5  # of the answers' columns
 
@@ -33,12 +35,14 @@ class HintPrior:
         graphs = [
             graph.base if hints.nodes.max() < graph.base.n_nodes else graph for hints in hinting.sources
         ]
-        mended = [_mended(*each, exclusive, count) for each in zip(graphs, hinting.sources, strict=True)]
-        self._tables: list[Any] = [each["scores"] for each in mended]
-        self._forecasts = [each["forecast"] for each in mended]
+        corrected = [
+            _corrected(*each, exclusive, count) for each in zip(graphs, hinting.sources, strict=True)
+        ]
+        self._tables: list[Any] = [each["scores"] for each in corrected]
+        self._forecasts = [each["forecast"] for each in corrected]
         if hinting and graph is not graph.base:
             self._tables = self.reaching(default_basis(graph))._tables
-        self._overlaps = np.array([each["overlap"] for each in mended])
+        self._overlaps = np.array([each["overlap"] for each in corrected])
         self._expected = np.tile([0, EXPECTED if exclusive else 1, 0], (count, 1)) / max(count, 1) ** 0.5
         self.weights = self._earned = self._expected
 
@@ -50,7 +54,7 @@ class HintPrior:
 
     @property
     def as_columns(self) -> list[Array]:
-        """Each source's guesses for all nodes, as given and as mended. No answer has touched them."""
+        """Each source's guesses for all nodes, as given and as corrected. No answer has touched them."""
         return [table[:, reading] for table in self._tables for reading in (0, 1)]
 
     def reaching(self, basis: Basis) -> Self:
@@ -107,9 +111,9 @@ class HintPrior:
         return whole - whole.mean(axis=1, keepdims=True) if self._exclusive else whole
 
 
-def _mended(graph: Graph, hints: Hints, exclusive: bool, count: int) -> dict[str, Array]:
+def _corrected(graph: Graph, hints: Hints, exclusive: bool, count: int) -> dict[str, Array]:
     def compute() -> dict[str, Array]:
-        from whichnode.sources.hints.mending import (
+        from whichnode.sources.hints.correcting import (
             forecast,
             overlap,
             readings,

@@ -19,7 +19,7 @@ CANDIDATES = 20_000  # in a larger pool, a centre's nearest node is sought among
 class OneShot(ABC):
     """With a `budget`, one plan of that many nodes is handed out in order, as the papers do.
 
-    Without one, or once it is spent, each batch is planned round the labels in hand.
+    Without one, or once it is spent, each batch is planned around the labels in hand.
     """
 
     model: ClassVar[str] = "sgc"

@@ -46,7 +46,7 @@ export const LISTS = {
     about: "The other answers speak against these. Changing one overrules whoever gave it.",
     none: "No answer stands out.",
     gone: "No longer in doubt",
-    facts: ({ answers, chance }) => [answerChips(answers), html("small", {}, `${percent(chance)} chance of a slip`)],
+    facts: ({ answers, chance }) => [answerChips(answers), html("small", {}, `${percent(chance)} chance of a mistake`)],
     moves: ({ suggested, suggested_id: id }) => (way().countable ? [overrule("Make it", suggested, id), CONFIRM] : [CONFIRM]),
   },
   skipped: {

@@ -23,16 +23,16 @@ FAVOURITISM = 0.0, 0.8  # so much of a class's log share, off an even one, is pu
 
 
 def readings(basis: Basis, hints: Hints, exclusive: bool) -> Array:
-    """Three rows of scores for each node: its guess as given, as mended, and as foretold (n × 3 × columns).
+    """Three rows of scores for each node: its guess as given, corrected, and foretold (n × 3 × columns).
 
     Args:
         exclusive: Whether a node has just one of the classes.
     """
     scores = np.zeros((len(basis.codes), 3, hints.rows.shape[1]), np.float16)
     if exclusive and len(hints.classes) > 1:
-        even, (mended, foretold) = 1 / len(hints.classes), _mended_classes(basis, hints)
+        even, (corrected, foretold) = 1 / len(hints.classes), _corrected_classes(basis, hints)
         scores[hints.nodes, 0] = hints.rows - even
-        scores[:, 1], scores[:, 2] = mended - even, foretold - foretold.mean(axis=0, dtype=float)
+        scores[:, 1], scores[:, 2] = corrected - even, foretold - foretold.mean(axis=0, dtype=float)
         return scores
     nodes, given = hints.nodes, hints.rows if hints.classes else hints.scale.scores(hints.rows)
     if exclusive:  # a source that names one class sets its nodes apart from the others
@@ -96,7 +96,7 @@ def _foretold(basis: Basis, nodes: Array, values: Array) -> Array:
     return np.asarray(mean + np.tensordot(leans.clip(0, 1.5), guesses, 1))
 
 
-def _mended_classes(basis: Basis, hints: Hints) -> tuple[Array, Array]:
+def _corrected_classes(basis: Basis, hints: Hints) -> tuple[Array, Array]:
     """Each node's chances with its own guess, by Bayes' rule, and without it."""
     others, nodes, rows = _Others(basis, hints.nodes), hints.nodes, hints.rows
     shares = ((rows.sum(axis=0) + 1) / (len(rows) + rows.shape[1])).astype(np.float32)
@@ -111,12 +111,12 @@ def _mended_classes(basis: Basis, hints: Hints) -> tuple[Array, Array]:
     power, least, habit = (np.interp(agreement, [WEAK, STRONG], each) for each in (POWER, WRONG, FAVOURITISM))
     uneven = np.log(shares * len(shares))
     prior = leans[2] * (uneven - uneven.clip(-habit, habit))
-    mended = softmax(power * (leans[0] * projected + prior) + leans[1] * beside)
+    corrected = softmax(power * (leans[0] * projected + prior) + leans[1] * beside)
     # Neighbours' guesses share many errors, so the projection may overrule only by what it adds to them.
     added = max(1 - leans[1] / (2 * leans[0] + 1e-9), 0)
     odds = softmax(power * added * (leans[0] * projected[nodes] + prior))
-    mended[nodes] = _normalised(odds * _likelihoods(rows, shares, max(wrong, added * least)))
-    return mended, foretold
+    corrected[nodes] = _normalised(odds * _likelihoods(rows, shares, max(wrong, added * least)))
+    return corrected, foretold
 
 
 def _likelihoods(rows: Array, shares: Array, wrong: float) -> Array:
