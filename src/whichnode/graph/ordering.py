@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import scipy.sparse as sp
 
 from whichnode.arrays import Array, Sparse
 from whichnode.graph.cache import Cache
@@ -55,3 +56,12 @@ def inverse(order: Array) -> Array:
     places = np.empty(len(order), np.int32)
     places[order] = np.arange(len(order))
     return places
+
+
+def summed_in_order(graph: Graph, rows: Sparse) -> Sparse:
+    """Some rows of its links, with their entries in that order, so that their sums keep every digit."""
+    rows = sp.csr_array((rows.data, ranks(graph, rows.indices), rows.indptr), rows.shape)
+    rows.sort_indices()
+    return sp.csr_array(
+        (rows.data, graph.ids.ordered[rows.indices].astype(rows.indices.dtype), rows.indptr), rows.shape
+    )

@@ -8,6 +8,7 @@ import numpy as np
 from whichnode.arrays import Array, Matrix, Sparse, dense, row_means, sample_of
 from whichnode.graph import Features, Graph
 from whichnode.graph.newcomers import Newcomers
+from whichnode.graph.ordering import summed_in_order
 from whichnode.sources.base import Nodes
 from whichnode.views import default_basis
 from whichnode.views.summaries import summaries, summaries_of
@@ -51,7 +52,8 @@ class RawColumns:
         """The degree, the own columns, the summaries of each relation and hints; then neighbours' means."""
         if isinstance(nodes, Newcomers):
             return self._rows_of(nodes)
-        return self._rows(self._links[nodes], self._tables, nodes, [table[nodes] for table in self._hinted])
+        links = summed_in_order(self._graph, self._links[nodes])  # or a last digit would change the trees
+        return self._rows(links, self._tables, nodes, [table[nodes] for table in self._hinted])
 
     def group(self, name: str, nodes: Nodes) -> Matrix:
         return nodes.features(name) if isinstance(nodes, Newcomers) else self.words[name].matrix[nodes]

@@ -142,10 +142,10 @@ def _tokens(texts: Sequence[str]) -> Array:
 def _joined(values: Values, columns: list[str]) -> tuple[list[str], Array]:
     """The rows' distinct texts, and for each row the position of its own: −1 if it has none."""
     cells = ([values[name].texts[at] for at in values[name].rows.tolist()] for name in columns)
-    places: dict[str, int] = {"": -1}
-    joined = ("\n".join(filter(None, parts)) for parts in zip(*cells, strict=True))
-    rows = np.fromiter((places.setdefault(text, len(places) - 1) for text in joined), np.int64)
-    return [*places][1:], rows
+    joined = ["\n".join(filter(None, parts)) for parts in zip(*cells, strict=True)]
+    texts = sorted({*joined} - {""})  # so that the order of the rows changes no digit
+    places = {"": -1} | dict(zip(texts, range(len(texts)), strict=True))
+    return texts, np.fromiter(map(places.__getitem__, joined), np.int64)
 
 
 def _digests(texts: Sequence[str]) -> Array:

@@ -44,17 +44,15 @@ def readings(basis: Basis, hints: Hints, exclusive: bool) -> Array:
     return scores
 
 
-def overlap(basis: Basis, scores: Array) -> float:
-    """The share of the variance of some scores for all nodes that the basis could learn by itself."""
-    some = sample_of(len(scores), 4_000)
+def overlap(basis: Basis, scores: Array, some: Array) -> float:
+    """The share of the variance of the scores, at `some` nodes, that the basis could learn by itself."""
     sampled = scores[some] - scores[some].mean(axis=0, dtype=float)
     errors = sampled - _Others(basis, some).held_out(sampled)
     return float(max(1 - np.square(errors).sum() / (np.square(sampled).sum() + 1e-9), 0))
 
 
-def forecast(basis: Basis, scores: Array) -> Array:
+def forecast(basis: Basis, scores: Array, some: Array) -> Array:
     """From a node's row of the basis to its readings, for one that comes later and so has no guess."""
-    some = sample_of(len(scores), 4_000)
     sampled = scores[some].astype(np.float32)
     sampled[:, 0] = 0
     coefficients = Posterior(basis.rows(some), NOISES[0]).mean(sampled.reshape(len(some), -1))

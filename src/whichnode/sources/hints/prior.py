@@ -1,14 +1,16 @@
 """The hints as the model's prior mean: the scores that it expects before it reads the answers."""
 
 from copy import copy
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, sample_of
 from whichnode.bayes.posterior import Posterior
 from whichnode.bayes.trust import likeliest_trust
 from whichnode.graph import Graph
+from whichnode.graph.ordering import inverse, ranks
 from whichnode.graph.stacking import Patched
 from whichnode.sources.hints.given import VERSION, Hinting, Hints
 from whichnode.views import Basis, basis, default_basis
@@ -113,15 +115,15 @@ class HintPrior:
 
 def _corrected(graph: Graph, hints: Hints, exclusive: bool, count: int) -> dict[str, Array]:
     def compute() -> dict[str, Array]:
-        from whichnode.sources.hints.correcting import (
-            forecast,
-            overlap,
-            readings,
-        )  # a round finds them in the cache
+        from whichnode.sources.hints import correcting  # a usual round finds them in the cache
 
-        scores = readings(default_basis(graph), hints, exclusive)
-        share = np.array([overlap(default_basis(graph), scores[:, 1])])
-        return {"scores": scores, "overlap": share, "forecast": forecast(default_basis(graph), scores)}
+        whole, places = default_basis(graph), ranks(graph, np.arange(graph.n_nodes))
+        order, some = np.argsort(places[hints.nodes]), inverse(places)[sample_of(graph.n_nodes, 4_000)]
+        scores = correcting.readings(
+            whole, replace(hints, nodes=hints.nodes[order], rows=hints.rows[order]), exclusive
+        )
+        share = np.array([correcting.overlap(whole, scores[:, 1], some)])
+        return {"scores": scores, "overlap": share, "forecast": correcting.forecast(whole, scores, some)}
 
     key = f"{VERSION}-{basis.VERSION}-{exclusive:d}{bool(hints.classes):d}-{hints.digest}"
     return graph.cache.recent("hints", key, compute, needed=count)
