@@ -1,65 +1,101 @@
 """The default's accuracy at 5, 10 and 20 labels a class, beside its peers, and where its gain comes from."""
 
+from functools import cache
+
+import numpy as np
 import pandas as pd
 
+from benchmarks import readme
 from benchmarks.data import GRAPHS
+from benchmarks.peers import FAMILIES, Contest
 from benchmarks.protocol import case, means, measure, one_decimal, run_parts
 from benchmarks.publish import mean_and_error, table
+from whichnode.simulate.summary import first_crossing
 
-# The best of several strategies and linear models at 20c labels, measured outside this repository under the
-# same protocol, each with its regularisation chosen on the test nodes.
-REFERENCE = pd.Series([82.6, 73.4, 81.5, 92.5, 93.0, 78.7, 84.6, 80.5, 42.9, 27.8, 60.0], GRAPHS)
-RIVALS = ["margin", "featprop", "graphpart", "age", "doctor"]
-BUDGETS = ["5c", "10c", "20c"]
+BUDGETS = [5, 10, 20]  # labels a class
+CURVE = [f"{each}c" for each in (1, 2, 3, 4, 5, 6, 8, 10, 12, 14, 17, 20)]
+BEYOND = [f"{each}c" for each in (25, 30, 40, 50, 60)]
+
+contest = cache(Contest)
+
+
+@cache
+def curve(name):
+    return measure([case(name)], checkpoints=CURVE)
+
+
+def at(name, per_class=20):
+    return curve(name).query(f"budget == {per_class * case(name).n_classes}")
 
 
 def headline():
-    cases = [case(name) for name in GRAPHS]
-    results = measure(cases, checkpoints=BUDGETS)
-    stage = results.groupby(["graph", "seed"]).cumcount()
-    stages = [results[stage == number] for number in range(len(BUDGETS))]
-    rivals = means(measure(cases, RIVALS, "sgc"), by=["graph", "strategy"]).unstack().loc[GRAPHS]
-    strongest, error = rivals.max(axis=1), means(stages[-1], "calibration_error") / 100
+    runs = {name: [*(at(name, each)["accuracy"] for each in BUDGETS), contest(name).best] for name in GRAPHS}
+    figures = np.array([[each.mean() for each in row] for row in runs.values()])
+    errors = [at(name)["calibration_error"].mean() for name in GRAPHS]
+    lines = [
+        [name, *map(mean_and_error, row), f"{error:.3f}"]
+        for (name, row), error in zip(runs.items(), errors, strict=True)
+    ]
+    reached = (figures[:, :-1] >= figures[:, -1:]).sum(axis=0)
+    lines += [
+        ["**Mean**", *one_decimal(100 * figures.mean(axis=0)), f"{np.mean(errors):.3f}"],
+        ["**Median lead**", *one_decimal(100 * np.median(figures[:, :-1] - figures[:, -1:], axis=0)), "", ""],
+        ["**Reaches the peer on**", *(f"{each} of {len(GRAPHS)}" for each in reached), "", ""],
+    ]
+    header = ["Graph", *(f"{each}c" for each in BUDGETS), "Best peer, 20c", "Calibration error, 20c"]
+    return {"headline": table(header, lines)}
+
+
+def savings():
+    lines, saved = [], []
+    for name in GRAPHS:
+        best, budget, own = contest(name).best, 20 * case(name).n_classes, curve(name)
+        if means(own, by="budget").max() < 100 * best.mean():
+            own = pd.concat([own, measure([case(name)], checkpoints=BEYOND)])
+        scores = own.groupby("budget")["accuracy"].mean()
+        needed = np.nan_to_num(first_crossing(scores.index, scores.to_numpy(), best.mean()), nan=np.inf)
+        saved.append(1 - needed / budget)
+        found = [f"{needed:.0f}", f"{saved[-1]:.0%}"] if needed < np.inf else [f"over {scores.index[-1]}", ""]
+        lines.append([name, titled(best.name[0]), best.name[1], budget, *found])
+    lines.append(["**Median**", "", "", "", "", f"{np.median(saved):.0%}"])
+    header = ["Graph", "Best peer", "Its model", "Its labels", "The default's, to match it", "Saving"]
+    return {"savings": table(header, lines)}
+
+
+def titled(peer):
+    return f"`{peer}`" if peer in FAMILIES["Published"] else peer
+
+
+def peers():
+    scores = pd.DataFrame(contest(name).screened for name in GRAPHS).mean().sort_values(ascending=False)
     lines = [
         [
-            name,
-            *(mean_and_error(at[at["graph"] == name]["accuracy"]) for at in stages),
-            f"{REFERENCE[name]:.1f}",
-            f"{strongest[name]:.1f} `{rivals.loc[name].idxmax()}`",
-            f"{error[name]:.3f}",
+            family,
+            "; ".join(f"{titled(peer)}: {100 * each:.1f}" for peer, each in scores.items() if peer in its),
         ]
-        for name in GRAPHS
+        for family, its in FAMILIES.items()
     ]
-    columns = [*map(means, stages), REFERENCE, strongest]
-    lines.append(["**Mean**", *one_decimal(column.mean() for column in columns), f"{error.mean():.3f}"])
+    return {"peers": table(["From", "Mean over the graphs"], lines)}
+
+
+def gain():
+    def row(name):
+        unpicked = measure([case(name)], "random", "bayes")
+        return [contest(name).by_chance.max(), unpicked["accuracy"].mean(), at(name)["accuracy"].mean()]
+
     header = [
-        "Graph",
-        *BUDGETS,
-        "Reference peer, 20c",
-        "Best of ours with SGC, 20c",
-        "Calibration error, 20c",
+        "Random picks, best linear model",
+        "Random picks, `bayes`",
+        "Default",
+        "The model adds",
+        "The picks add",
     ]
-    bars = {"The reference peer": REFERENCE, "The better of both columns": REFERENCE.combine(strongest, max)}
-    reached = [
-        [title, *(f"{(means(at) >= bar).sum()} of {len(bar)}" for at in stages)]
-        for title, bar in bars.items()
-    ]
-    return {
-        "headline": table(header, lines),
-        "reached": table(
-            ["Graphs where the default reaches", *(f"with {each}" for each in BUDGETS)], reached
-        ),
-    }
-
-
-def sources():
-    cases = [case(name) for name in GRAPHS]
-    pairs = [(picks, model) for model in ("bayes", "sgc") for picks in ("doctor-plus", "random")]
-    untaught = {"doctor-plus": "doctor-plus:teaches=false"}
-    columns = [means(measure(cases, untaught.get(picks, picks), model)) for picks, model in pairs]
-    lines = [[name, *one_decimal(column[name] for column in columns)] for name in GRAPHS]
-    lines.append(["**Mean**", *one_decimal(column.mean() for column in columns)])
-    return {"sources": table(["Graph", *(f"`{picks}`, {model}" for picks, model in pairs)], lines)}
+    figures = 100 * np.array([row(name) for name in GRAPHS])
+    figures = np.hstack([figures, np.diff(figures)])
+    rows = [*zip(GRAPHS, figures, strict=True), ("**Mean**", figures.mean(axis=0))]
+    lines = [[name, *one_decimal(each)] for name, each in rows]
+    lines.append(["**Median**", "", "", "", *one_decimal(np.median(figures[:, 3:], axis=0))])
+    return {"gain": table(["Graph", *header], lines)}
 
 
 def others():
@@ -68,16 +104,16 @@ def others():
     for name, seeds in {"coauthor_cs": 5, "lastfm_asia": 5, "tolokers": 10, "ogbn_arxiv": 5}.items():
         cases = [case(name)]
         own = measure(cases, seeds=seeds)
-        rivals = measure(cases, ["random", *RIVALS[:3]], "sgc", seeds=seeds)
+        rivals = measure(cases, ["random", "margin", "featprop", "graphpart"], "sgc", seeds=seeds)
         cells = []
         for column in ("macro_f1", "accuracy"):
             best = means(rivals, column, "strategy")
             cells += [mean_and_error(own[column]), f"{best.max():.1f} `{best.idxmax()}`"]
         lines.append([name, seeds, *cells])
-    return {
-        "others": table(["Graph", "Seeds", "Macro-F1", "Best with SGC", "Accuracy", "Best with SGC"], lines)
-    }
+    header = ["Graph", "Seeds", "Macro-F1", "Peer's macro-F1", "Accuracy", "Peer's accuracy"]
+    return {"others": table(header, lines)}
 
 
 def main():
-    run_parts(__doc__, "accuracy.md", [headline, sources, others])
+    run_parts(__doc__, "accuracy.md", [headline, savings, peers, gain, others])
+    readme.main()

@@ -5,20 +5,21 @@ import scipy.sparse as sp
 
 
 class ModelChange:
-    """It needs a label of every class to start from."""
+    """It needs a label of every class to start from. `rule` is one of its acquisition functions."""
 
-    def __init__(self, adjacency):
+    def __init__(self, adjacency, rule="model_change"):
         import graphlearning as gl
 
+        self._rule = getattr(gl.active_learning, rule)
         self._model = gl.ssl.laplace(sp.csr_matrix(adjacency, dtype=float))
         self._values, self._vectors = self._model.graph.eigen_decomp(normalization="normalized", k=50)
 
     def start(self, nodes, labels, pool):
-        from graphlearning.active_learning import active_learner, model_change
+        from graphlearning.active_learning import active_learner
 
         prior = np.diag(1 / (np.abs(self._values) + 1e-11))
         self._learner = active_learner(
-            self._model, model_change, nodes, labels, C=prior, V=self._vectors.copy()
+            self._model, self._rule, nodes, labels, C=prior, V=self._vectors.copy()
         )
         self._pool = pool
 

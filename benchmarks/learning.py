@@ -1,6 +1,7 @@
 """The default with many labels and with columns of measurements, beside trees, and what its sources cost."""
 
 import time
+from functools import cache
 from unittest.mock import patch
 
 import numpy as np
@@ -11,15 +12,17 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.data import Data, load, load_table
-from benchmarks.generated import planted
-from benchmarks.protocol import one_decimal, run_parts, settings
+from benchmarks.protocol import kept, one_decimal, run_parts, settings
 from benchmarks.publish import table
 from whichnode import Graph, Learner, read_graph
 from whichnode.arrays import dense
+from whichnode.simulate import run
 from whichnode.sources.blend import Blend
 from whichnode.sources.columns import RawColumns
 
-SEEDS = {200: 10, 1000: 5, 5000: 3}
+MEASURED = ["amazon_fraud", "amlsim", "tolokers", "minesweeper"]
+SEEDS = {200: 1, 1000: 1, 5000: 1}
+STOPS = [80, 300, 600, 1100]
 PEERS = {
     "Boosting": [
         HistGradientBoostingClassifier(random_state=0),
@@ -87,17 +90,24 @@ def generated():
 
 def tables():
     lines = []
-    for name in ["amazon_fraud", "amlsim", "tolokers", "minesweeper"]:
-        data = load(name) if name == "tolokers" else load_table(name)
-        rows = RawColumns(data.graph, data.graph.adjacency).rows(np.arange(data.graph.n_nodes))
+    for name in MEASURED:
         for budget, seeds in SEEDS.items():
-            runs = pd.DataFrame(_run(data, rows, budget, seed) for seed in range(settings.seeds or seeds))
+            runs = pd.DataFrame(_run(name, budget, seed) for seed in range(settings.seeds or seeds))
             best = runs.mean().groupby(lambda key: key[0], sort=False).max()
             lines.append([name, f"{budget:,}", *one_decimal(best)])
     return {"tables": table(["ROC AUC on", "Labels", *best.index], lines)}
 
 
-def _run(data, rows, budget, seed):
+@cache
+def with_columns(name):
+    """A graph of measurements, and the columns that its sources read."""
+    data = load(name) if name == "tolokers" else load_table(name)
+    return data, RawColumns(data.graph, data.graph.adjacency).rows(np.arange(data.graph.n_nodes))
+
+
+@kept
+def _run(name, budget, seed):
+    data, rows = with_columns(name)
     nodes = np.random.default_rng(seed).permutation(data.pool)[:budget]
     figures = {("Default", 0): auc(told(data, nodes), data)}
     with without_sources():
@@ -110,6 +120,26 @@ def _run(data, rows, budget, seed):
     while batch := learner.ask(min(budget // 20, budget - len(learner.labels))):
         learner.tell(answers(data, data.graph.ids.positions(batch)))
     return figures | {("Default, on its own picks", 0): auc(learner, data)}
+
+
+def budgets():
+    lines = []
+    for name in ["facebook", "pubmed"]:
+        runs = np.array([_curves(name, seed) for seed in range(settings.seeds or 2)])
+        lines.append([name, *(f"{own:.1f} / {alone:.1f}" for own, alone in runs.mean(axis=0).T)])
+    return {"budgets": table(["Default / without sources", *(f"{each:,} labels" for each in STOPS)], lines)}
+
+
+@kept
+def _curves(name, seed):
+    def curve():
+        rows = run(data.graph, data.truth, data.pool, data.test, seed=seed, batch=20, checkpoints=STOPS)
+        return [100 * row["accuracy"] for row in rows]
+
+    data = load(name)
+    with without_sources():
+        alone = curve()
+    return curve(), alone
 
 
 def whole_pool():
@@ -129,12 +159,10 @@ def whole_pool():
 
 
 def cost():
-    adjacency, features, truth = planted(1_000_000, 10_000_000, 20, 4)
-    large = Data(Graph(adjacency, features), truth ^ (features[:, 0] > 1), np.arange(len(truth)), None)
     cases = [("cora", load("cora"), 300), ("ogbn_arxiv", load("ogbn_arxiv"), 700)]
     cases += [("tolokers", load("tolokers"), count) for count in (200, 1000)]
     lines = []
-    for name, data, count in [*cases, ("generated, a million nodes", large, 1000)]:
+    for name, data, count in cases:
         with without_sources():
             alone = _round_times(data, count)
         own = _round_times(data, count)
@@ -166,4 +194,4 @@ def _round_times(data, count):
 
 
 def main():
-    run_parts(__doc__, "sources.md", [generated, tables, whole_pool, cost])
+    run_parts(__doc__, "sources.md", [generated, tables, budgets, whole_pool, cost])

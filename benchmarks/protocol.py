@@ -1,30 +1,43 @@
 """The protocol of the default's benchmarks, and the options that they share."""
 
 import argparse
+import inspect
 from dataclasses import replace
+from functools import cache
+from pathlib import Path
 
+import joblib
 import numpy as np
 
+import whichnode
 from benchmarks.data import load
-from benchmarks.publish import publish
+from benchmarks.publish import DOCS, publish
 from whichnode.simulate import Case, sweep
+
+RESULTS = DOCS.parent / "results"  # finished runs, so that a benchmark resumes
 
 settings = argparse.Namespace(seeds=None, jobs=None, tune=False)
 
 
-def case(name):
+@cache
+def case(name, task="classification"):
     data = load(name)
-    return Case(name, data.graph, data.truth, data.pool, data.test)
+    return Case(name, data.graph, data.truth, data.pool, data.test, task)
 
 
 def measure(cases, strategies="doctor-plus", model=None, *, seeds=10, checkpoints=("20c",), **options):
     """A tidy frame. While tuning, a part of the pool stands in for the test nodes, which stay unread."""
     if settings.tune:
-        cases = [_without_test_nodes(each) for each in cases]
-    seeds = settings.seeds or seeds
-    return sweep(
-        cases, strategies, model, seeds=seeds, checkpoints=checkpoints, jobs=settings.jobs, **options
-    )
+        cases = [without_test_nodes(each) for each in cases]
+    options |= {"seeds": settings.seeds or seeds, "jobs": settings.jobs, "folder": RESULTS / "sweeps"}
+    return sweep(cases, strategies, model, checkpoints=checkpoints, **options)
+
+
+def kept(run):
+    """Keeps a function's results, until whichnode or the function's module is edited."""
+    files = [Path(inspect.getfile(run)), *sorted(Path(whichnode.__file__).parent.rglob("*.py"))]
+    version = joblib.hash([file.read_bytes() for file in files])
+    return lambda *arguments: joblib.Memory(RESULTS / version, verbose=0).cache(run)(*arguments)
 
 
 def means(results, column="accuracy", by="graph"):
@@ -57,7 +70,7 @@ def run_parts(description, page, parts):
             publish(page, blocks)
 
 
-def _without_test_nodes(whole):
+def without_test_nodes(whole):
     pool = np.random.default_rng(1).permutation(whole.pool)
     held = min(1500, len(pool) // 3)
     return replace(whole, pool=np.sort(pool[held:]), test=np.sort(pool[:held]))

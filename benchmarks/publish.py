@@ -24,3 +24,11 @@ def publish(page, blocks):
         start, end = text.index(f"<!-- {name} -->"), text.index(f"<!-- /{name} -->")
         text = f"{text[:start]}<!-- {name} -->\n\n{block}\n\n{text[end:]}"
     (DOCS / page).write_text(text, "utf-8")
+
+
+def published(page, name):
+    """The table in a block, as {first cell: {column: cell}}."""
+    block = (DOCS / page).read_text("utf-8").partition(f"<!-- {name} -->")[2].partition("<!-- /")[0]
+    lines = [line[1:-1] for line in block.splitlines() if line.startswith("|")]
+    header, _, *rows = ([cell.strip() for cell in line.split("|")] for line in lines)
+    return {row[0]: dict(zip(header, row, strict=True)) for row in rows}

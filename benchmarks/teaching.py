@@ -6,19 +6,19 @@ import numpy as np
 from sklearn.ensemble import HistGradientBoostingClassifier, RandomForestClassifier
 from sklearn.metrics import average_precision_score
 
-from benchmarks.data import GRAPHS, load, load_table
-from benchmarks.learning import told
+from benchmarks.data import GRAPHS
+from benchmarks.learning import MEASURED, told, with_columns
 from benchmarks.paper import BACKBONES, CITATIONS, PRINTED
-from benchmarks.protocol import case, means, measure, one_decimal, run_parts, settings
+from benchmarks.protocol import case, kept, means, measure, one_decimal, run_parts, settings
 from benchmarks.publish import table
-from whichnode.sources.columns import RawColumns
 
 UNTAUGHT = "doctor-plus:teaches=false"
+CLASSIFIERS = {"Forest": RandomForestClassifier(random_state=0), "Boosting": HistGradientBoostingClassifier()}
 
 
 @cache
 def at_20c(name, strategy, model):
-    return means(measure([case(name)], strategy, model, seeds=10 if name in CITATIONS else 3)).item()
+    return means(measure([case(name)], strategy, model, seeds=3 if name in CITATIONS else 1)).item()
 
 
 def backbones():
@@ -45,12 +45,10 @@ def backbones():
 
 
 def classifiers():
-    models = {"Forest": RandomForestClassifier(random_state=0), "Boosting": HistGradientBoostingClassifier()}
     lines = []
-    for name in ["amazon_fraud", "amlsim", "tolokers", "minesweeper"]:
-        data = load(name) if name == "tolokers" else load_table(name)
-        for title, model in models.items():
-            runs = [list(_precisions(data, model, seed)) for seed in range(settings.seeds or 5)]
+    for name in MEASURED:
+        for title in CLASSIFIERS:
+            runs = [_precisions(name, title, seed) for seed in range(settings.seeds or 2)]
             lines.append([name, title, *one_decimal(100 * np.mean(runs, axis=0))])
     header = [
         "Graph",
@@ -63,17 +61,16 @@ def classifiers():
     return {"classifiers": table(header, lines)}
 
 
-def _precisions(data, model, seed):
-    nodes, truth = np.random.default_rng(seed).permutation(data.pool)[:200], data.truth[data.test]
+@kept
+def _precisions(name, title, seed):
+    (data, rows), model, chances = with_columns(name), CLASSIFIERS[title], []
+    nodes, test = np.random.default_rng(seed).permutation(data.pool)[:200], data.graph.ids.at(data.test)
     for strategy in "doctor-plus", "random":
-        found = told(data, nodes, strategy=strategy, model=model, classes=[0, 1]).predict(
-            data.graph.ids.at(data.test)
-        )
-        yield average_precision_score(truth, found.probabilities[:, 1])
-    rows = RawColumns(data.graph, data.graph.adjacency).rows(np.arange(data.graph.n_nodes))
+        learner = told(data, nodes, strategy=strategy, model=model, classes=[0, 1])
+        chances.append(learner.predict(test).probabilities)
     for columns in rows[:, 1 : rows.shape[1] // 2 + 1], rows:
-        model.fit(columns[nodes], data.truth[nodes])
-        yield average_precision_score(truth, model.predict_proba(columns[data.test])[:, 1])
+        chances.append(model.fit(columns[nodes], data.truth[nodes]).predict_proba(columns[data.test]))
+    return [average_precision_score(data.truth[data.test], each[:, 1]) for each in chances]
 
 
 def main():
