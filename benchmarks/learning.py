@@ -21,7 +21,7 @@ from whichnode.sources.blend import Blend
 from whichnode.sources.columns import RawColumns
 
 MEASURED = ["amazon_fraud", "amlsim", "tolokers", "minesweeper"]
-SEEDS = {200: 1, 1000: 1, 5000: 1}
+SEEDS = {200: 5, 1000: 3, 5000: 1}
 STOPS = [80, 300, 600, 1100]
 PEERS = {
     "Boosting": [
