@@ -223,6 +223,7 @@ def test_sorting_a_sheet_changes_nothing(run, shop):
 def test_limit_takes_a_list_of_ids_or_a_columns_value(run, shop):
     Path("ids.txt").write_text("P0001\nP0002\nP0003\n")
     assert "3 of the 600" in run("limit shop ids.txt").err
+    assert "597 outside the limit" in run("ask shop -n 5").err
     assert sorted(run("ask shop").ids) == ["P0001", "P0002", "P0003"] and "3 nodes" in run("status shop").out
     (row,) = run("ask shop -n 1").rows
     run(f"limit shop --where price={row['price']}")

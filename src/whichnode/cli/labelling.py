@@ -81,6 +81,8 @@ def _hand_out(project: Project, batch: list[str], wanted: int, output: Path | No
             "answered": sum(node in ids for node in labels),
             "skipped": sum(node in ids for node in set(project.skipped()).difference(batch)),
         }
-        closed["out with others or in an audit"] = len(ids) - len(batch) - sum(closed.values())
+        limited = project.learner().pool().candidates is not None
+        rest = "outside the limit, " * limited + "out with others or in an audit"
+        closed[rest] = len(ids) - len(batch) - sum(closed.values())
         others = f" Other nodes: {tally(closed)}." if any(closed.values()) else ""
         note(f"The pool has run out, with {counted(len(batch), 'node')} to ask about.{others}")
