@@ -64,6 +64,7 @@ def test_leaving_ones_own_answer_changes_nothing_and_keeps_the_scroll(make_proje
     scrolled = ann.page.evaluate("scrollY")
     for key in ("ArrowRight", "Escape", "s"):
         link.click()
+        expect(ann.card).to_be_visible()  # the last look's card is still there, hidden
         expect(ann.card).to_have_attribute("data-node", "n0")
         ann.answer(key)
         expect(link).to_be_visible()
