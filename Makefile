@@ -5,6 +5,8 @@ FLOORS := .venv-floors
 LABEL_STUDIO := .venv-label-studio
 LLM := .venv-llm
 BENCHMARK ?= accuracy
+# The main job, and the layers that lean most on libraries
+FLOOR_TESTS := $(addprefix tests/,cli io text graph bayes views sources models report web/test_api.py test_learner.py)
 
 .PHONY: demo test lint floors label-studio llm benchmark
 
@@ -12,6 +14,7 @@ demo: .venv/installed
 	$(BIN)/whichnode demo
 
 test: lint
+	$(BIN)/python -m compileall -q src  # many tests start a process
 	OMP_NUM_THREADS=1 $(BIN)/pytest -n auto
 
 lint: .venv/installed-dev
@@ -21,7 +24,7 @@ lint: .venv/installed-dev
 	$(BIN)/lint-imports
 
 floors: $(FLOORS)/installed
-	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n auto --disable-warnings --ignore tests/web/browser
+	OMP_NUM_THREADS=1 $(FLOORS)/bin/pytest -n auto --disable-warnings $(FLOOR_TESTS)
 
 label-studio: .venv/installed-dev $(LABEL_STUDIO)/bin/label-studio
 	WHICHNODE_LABEL_STUDIO=$(LABEL_STUDIO)/bin/label-studio $(BIN)/pytest tests/web/browser/test_label_studio.py
@@ -43,10 +46,7 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet "torch==2.13.0; sys_platform == 'linux'" --editable ".[dev]"
 	touch $@
 
-.venv/installed-llm: .venv/installed-dev $(LLM)/bin/transformers
-	WHICHNODE_TRANSFORMERS=$(LLM)/bin/transformers $(BIN)/pytest -s tests/llm/test_real_server.py
-
-benchmark: .venv/installed-dev
+.venv/installed-benchmark: .venv/installed-dev
 	$(BIN)/pip install --quiet --editable ".[benchmark]"
 	touch $@
 
