@@ -51,10 +51,10 @@ def _loaded(name: str) -> Model:
 
 
 def _fetched(file: str) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+    import huggingface_hub as hub
 
     repository, _, revision = DEFAULT.partition("@")
-    if isinstance(found := try_to_load_from_cache(repository, file, revision=revision), str):
+    if isinstance(found := hub.try_to_load_from_cache(repository, file, revision=revision), str):
         return Path(found)
     if file == _WEIGHTS:
         print(
@@ -63,7 +63,10 @@ def _fetched(file: str) -> Path:
             file=sys.stderr,
         )
     try:
-        return Path(hf_hub_download(repository, file, revision=revision, token=False))
+        # Without a network this fails at once, where the download would go on trying for half a minute.
+        address = hub.hf_hub_url(repository, file, revision=revision)
+        hub.get_hf_file_metadata(address, token=False, timeout=hub.constants.HF_HUB_ETAG_TIMEOUT)
+        return Path(hub.hf_hub_download(repository, file, revision=revision, token=False))
     except Exception as error:  # the hub's client has changed its errors with its HTTP library
         raise Unavailable(f"The text model {repository} could not be downloaded") from error
 
