@@ -38,6 +38,7 @@ class Members:
             fit.blend.rest * (self._coefficients - fit.posterior.mean(fit.targets)), np.float32
         )
 
+    @one_blas_thread()
     def scores(self, nodes: Array) -> Array:
         """One row a node and one column a class. Only the order within a column means anything."""
         scores = self._fit.scores(nodes)
@@ -82,6 +83,7 @@ class Members:
         )
         return np.asarray(nodes[np.argsort(-scores, kind="stable")[:count]])
 
+    @one_blas_thread()
     def _rough(self, number: int) -> Array:
         """Every node's score, but for the answers nearby."""
         fit, blend = self._fit, self._fit.blend
