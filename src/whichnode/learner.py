@@ -191,7 +191,7 @@ class Learner:
         hints = self.hinting.sources if self._takes_hints else []
         if not self.can_predict:
             return Prediction.without_answers(ids, self.classes, self.task)
-        outputs = self.task.outputs(fit, replace(self.labels, n_classes=len(self.modelled_classes)), at)
+        outputs = self._outputs(fit, at)
         facts = self._record.facts(at, self.modelled_classes)
         origins = sources(self.graph, self.labels, nodes, hints, outputs)
         labels, probabilities, spread, warning = self.task.guesses(outputs, facts)
@@ -272,9 +272,7 @@ class Learner:
 
     def outputs(self, positions: Array) -> Array:
         """The model's own word: a probability for each of `modelled_classes`, or a value and its spread."""
-        return self.task.outputs(
-            self._fit, replace(self.labels, n_classes=len(self.modelled_classes)), positions
-        )
+        return self._outputs(self._fit, positions)
 
     def default_fit(self) -> BayesFit:
         """The default model's fit to the answers, whichever model this learner has."""
@@ -305,6 +303,9 @@ class Learner:
             self._latest = Fits(self.graph, self._record.labels, self._record.hinting, self.model, self.seed)
         return self._latest
 
+    def _outputs(self, fit: Callable[[], Any], positions: Array) -> Array:
+        return self.task.outputs(fit, replace(self.labels, n_classes=len(self.modelled_classes)), positions)
+
     def _goal(self, find: Any) -> Goal:
         if find is None:
             return LabelAll(self.strategy)
@@ -326,8 +327,7 @@ class Learner:
     def _round(self, pending: list[int], fit: Callable[[], Any]) -> Round:
         def probabilities(nodes: Array) -> Array:
             self._need_classes()
-            wide = self.task.outputs(fit, replace(self.labels, n_classes=len(self.modelled_classes)), nodes)
-            return of_first(wide, self.labels.n_classes)
+            return of_first(self._outputs(fit, nodes), self.labels.n_classes)
 
         record = self._record
         return Round(

@@ -23,7 +23,8 @@ def sources(graph: Graph, labels: Labels, nodes: Nodes, hints: Sequence[Hints], 
     for each in hints:
         level[_reached(graph, each.nodes, nodes)] = 1
     named = {name for each in hints for name in each.classes}
-    if len(named) == 1 >= labels.n_classes and outputs.shape[1] > 2 and task_named(labels.task).exclusive:
+    one_known = len(named) == 1 and labels.n_classes <= 1
+    if one_known and outputs.shape[1] > 2 and task_named(labels.task).exclusive:
         level[outputs.argmax(axis=1) > 0] = 0  # a rule for one class cannot tell the others apart
     unanswered = bool(hints and labels.n_classes) and outputs.argmax(axis=1) >= labels.n_classes
     level[_reached(graph, labels.nodes, nodes) & ~(unanswered & (level == 1))] = 2

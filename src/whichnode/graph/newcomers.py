@@ -1,6 +1,5 @@
 """Some nodes of a graph that has gained rows, and what lies around them. Nothing here reads the whole."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -10,6 +9,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode.arrays import Array, Matrix, Sparse
+from whichnode.fitted import packed, unpacked
 from whichnode.graph.addition import Addition, joined_edges
 from whichnode.graph.graph import Graph
 from whichnode.graph.relations import Relation
@@ -63,12 +63,11 @@ def routes(graph: Graph) -> list[Route]:
 
     def listed() -> dict[str, Array]:
         names = [relation.name for relation in graph.relations]
-        found = [[[*map(names.index, path.relations)], path.end, path.direct] for path in graph.paths]
-        return {"json": np.frombuffer(json.dumps(found).encode(), np.uint8)}
+        return packed([[[*map(names.index, path.relations)], path.end, path.direct] for path in graph.paths])
 
     if (graph := graph.base).is_plain:
         return [Route([0], graph.kind.name, True)]
-    return [Route(*each) for each in json.loads(graph.cache.arrays("routes-1", listed)["json"].tobytes())]
+    return [Route(*each) for each in unpacked(graph.cache.arrays("routes-2", listed))]
 
 
 class Newcomers:

@@ -10,6 +10,7 @@ import numpy as np
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph
+from whichnode.graph.kinds import SENTENCES
 from whichnode.graph.surroundings import edges_of
 from whichnode.io.files import File, is_location
 from whichnode.io.labels import labelling
@@ -65,10 +66,11 @@ def create(
         if sheet is not None:
             receipt += tell_file(ledger, sheet, who, True, held)
         warm(graph := files.open_graph(folder, stored), settings)
-        with ledger.reading() as state:
-            learner = learner_for(folder, graph, state)
-        if learner.hinting:
-            learner.default_fit()  # the class names' hints go into the cache too
+        if SENTENCES in graph.kind.features:
+            with ledger.reading() as state:
+                learner = learner_for(folder, graph, state)
+            if learner.hinting:
+                learner.default_fit()  # the class names' hints go into the cache too
     show(folder, settings["reading"])
     return receipt
 

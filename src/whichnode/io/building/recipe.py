@@ -3,14 +3,11 @@
 It is stored with the graph, so that new rows can be read the same way.
 """
 
-import json
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
-
 from whichnode.arrays import Array
-from whichnode.fitted import flattened, restored, storable
+from whichnode.fitted import packed, storable, unpacked
 from whichnode.graph import Graph
 from whichnode.io.columns.featuriser import Featuriser
 
@@ -34,9 +31,7 @@ class Recipe:
     @staticmethod
     def of(graph: Graph) -> "Recipe | None":
         """None for a graph that was not read from tables, or was stored by release 0.1.0."""
-        return restored(json.loads(graph.recipe["summary"].tobytes()), graph.recipe) if graph.recipe else None
+        return unpacked(graph.recipe) if graph.recipe else None
 
     def arrays(self) -> dict[str, Array]:
-        arrays: dict[str, Array] = {}
-        summary = json.dumps(flattened(self, arrays))
-        return arrays | {"summary": np.frombuffer(summary.encode(), np.uint8)}
+        return packed(self)

@@ -60,7 +60,7 @@ class Memory:
 @storable
 @dataclass(frozen=True)
 class Estimate:
-    """A row's coordinates from its words, by ridge regression: thousands of times faster than the encoder."""
+    """A row's coordinates from its words, by ridge regression: far faster than the encoder."""
 
     words: Words
     loadings: Array

@@ -45,7 +45,7 @@ def encode(name: str, texts: Sequence[str]) -> Array:
 def _loaded(name: str) -> Model:
     if name == DEFAULT:
         return _onnx(_fetched(_WEIGHTS), _fetched(_TOKENIZER))
-    files = [file for each in (_WEIGHTS, "onnx/model.onnx", "model.onnx") for file in [Path(name, each)]]
+    files = [Path(name, each) for each in (_WEIGHTS, "onnx/model.onnx", "model.onnx")]
     weights = next(filter(Path.is_file, files), None)
     return _onnx(weights, Path(name, _TOKENIZER)) if weights else _with_torch(name)
 

@@ -18,15 +18,9 @@ class QuantityFit(BayesFit):
     def scale(self) -> Scale:
         """What the scores stand for. Good hints have seen far more of the tail than the answers have."""
         values = self.labels.values
-        for hints, guesses in zip(
-            self.hinting.sources, self.hinted.guesses(self.labels.nodes)[1::READINGS], strict=True
-        ):
-            scores = hints.scale.scores(values)
-            if (
-                (np.abs(scores) < FAR).all()
-                if len(values) < FEW
-                else np.square(scores - guesses[:, 0]).mean() < CLOSE * scores.var()
-            ):
+        corrected = self.hinted.guesses(self.labels.nodes)[1::READINGS]
+        for hints, guesses in zip(self.hinting.sources, corrected, strict=True):
+            if _suits(hints.scale.scores(values), guesses[:, 0]):
                 return hints.scale
         return likeliest_scale(values, self.posterior.residuals)
 
@@ -59,3 +53,10 @@ class QuantityFit(BayesFit):
         # The likeliest s², as if one more label had been just as surprising as expected.
         size = (1 + np.vdot(self.unhinted, self.residuals) / self.noise) / max(len(self.labels), 1)
         return self.scale.moments(self.scores(nodes)[:, 0], np.sqrt(size * self.blend.error * variance))
+
+
+def _suits(scores: Array, guesses: Array) -> bool:
+    """Whether a source's scale suits the answers, which have these scores on it."""
+    if len(scores) < FEW:
+        return bool((np.abs(scores) < FAR).all())
+    return bool(np.square(scores - guesses).mean() < CLOSE * scores.var())
