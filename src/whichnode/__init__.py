@@ -7,6 +7,7 @@ if TYPE_CHECKING:
     from whichnode.assess import Assessment, draw_audit, draw_by_score
     from whichnode.errors import InputError
     from whichnode.graph import Graph
+    from whichnode.graph.cluster import on_cluster
     from whichnode.io import read_graph
     from whichnode.learner import Learner
     from whichnode.notices import Notice
@@ -24,6 +25,7 @@ __all__ = [
     "Project",
     "draw_audit",
     "draw_by_score",
+    "on_cluster",
     "read_graph",
 ]
 
@@ -38,6 +40,7 @@ _HOMES = {
     "Project": "project",
     "draw_audit": "assess",
     "draw_by_score": "assess",
+    "on_cluster": "graph.cluster",
     "read_graph": "io",
 }
 

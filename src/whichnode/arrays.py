@@ -9,6 +9,7 @@ import scipy.sparse as sp
 Array: TypeAlias = np.ndarray[Any, np.dtype[Any]]
 Sparse: TypeAlias = Any  # a scipy.sparse.csr_array; SciPy ships no types
 Matrix: TypeAlias = Any  # an Array or a Sparse
+Rows: TypeAlias = Any  # a float32 Array, or the Packed rows that stand for one on a large graph
 
 CSR_PARTS = ("data", "indices", "indptr")
 

@@ -6,9 +6,9 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import shortest_path
 from threadpoolctl import threadpool_limits
 
-from tests.graphs import awkward, planted, ring, star
+from tests.graphs import awkward, library, planted, ring, star
 from whichnode import Graph, Learner
-from whichnode.graph import blocks
+from whichnode.graph import blocks, executors
 from whichnode.views import default_basis, structure
 from whichnode.views.base import Context
 from whichnode.views.embedding import WIDTH, Embedding
@@ -40,23 +40,39 @@ def test_the_basis_ignores_the_units_of_numeric_columns():
     np.testing.assert_allclose(kernels(rescaled), kernels(graph), atol=0.03)
 
 
+@pytest.mark.parametrize("name", sorted({*awkward(), "library"} - {"ring", "star"}))  # those have no one basis
+@pytest.mark.filterwarnings("error")
+def test_packed_rows_give_the_same_likenesses(monkeypatch, name):
+    def likenesses():
+        graph = library()[0] if name == "library" else awkward()[name]
+        rows = default_basis(graph).rows(np.arange(graph.n_nodes))
+        return rows @ rows.T
+
+    expected = likenesses()
+    monkeypatch.setattr(blocks, "LARGE", 0)
+    assert np.abs(likenesses() - expected).mean() < 0.01
+
+
 def test_threads_and_a_lack_of_memory_change_nothing(monkeypatch, tmp_path):
     monkeypatch.setattr(blocks, "BLOCK_ROWS", 32)
     with threadpool_limits(1):
         expected = default_basis(planted()[0]).codes
-    monkeypatch.setattr(blocks, "MEMORY_SHARE", 1e-30)
+    monkeypatch.setattr(executors, "MEMORY_SHARE", 1e-30)
     graph = planted()[0]
     graph.cache.folder = tmp_path
     with threadpool_limits(2):
         np.testing.assert_array_equal(default_basis(graph).codes, expected)
 
 
-def test_each_cell_belongs_to_a_nearest_centre(monkeypatch):
+@pytest.mark.parametrize("block_rows", [2, 2048])
+def test_each_cell_belongs_to_a_nearest_centre(monkeypatch, block_rows):
+    monkeypatch.setattr(blocks, "BLOCK_ROWS", block_rows)
     monkeypatch.setattr(structure, "CELLS", 6)
     adjacency = sp.block_diag([planted(60)[0].adjacency, sp.csr_array((3, 3))], format="csr")
     linked = np.flatnonzero(np.diff(adjacency.indptr))
     hops = shortest_path(adjacency, indices=np.random.default_rng(1).choice(linked, 6, replace=False))
-    cell = structure.cells(adjacency, np.random.default_rng(1))
+    with blocks.workers_for(63) as workers:
+        cell = structure.cells(workers, adjacency, np.random.default_rng(1))
     reached = np.isfinite(hops.min(axis=0))
     np.testing.assert_array_equal(cell >= 0, reached)
     np.testing.assert_array_equal(hops[cell[reached], reached], hops.min(axis=0)[reached])

@@ -1,9 +1,12 @@
 """The two commands that read a graph's files: init and update."""
 
+from contextlib import AbstractContextManager, nullcontext
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+import whichnode
 from whichnode.cli.common import Folder, Who, note, report, warn
 from whichnode.cli.reading import Edges, Features, Nodes, given, split, with_reading_options
 from whichnode.io.files import File
@@ -12,6 +15,13 @@ from whichnode.io.table import counted
 from whichnode.project import Project
 from whichnode.project.schemas import SCHEMA
 from whichnode.tasks import task_named
+
+Cluster = Annotated[
+    str | None,
+    typer.Option(
+        metavar="ADDRESS", help="A Dask scheduler to do the work, whose workers see the project's place too."
+    ),
+]
 
 
 @with_reading_options
@@ -36,6 +46,7 @@ def init(
     seed: Annotated[
         int, typer.Option(metavar="N", help="The same seed and answers give the same batches.")
     ] = 0,
+    cluster: Cluster = None,
     who: Who = None,
     **reading: Any,
 ) -> None:
@@ -49,20 +60,15 @@ def init(
     labels_as = labelling(task_named(task), split(classes))
     sheet = File(labels) if labels else None  # read once, since it may be a pipe
     known = known_labels(sheet, unlabelled=reading.get("unlabelled", ()), **labels_as) if sheet else None
-    data = read_dataset(edges, nodes, features=features, known=known, **labels_as, **reading)
-    note(*data.summary.lines())
-    held = data.asked_labels
-    if data.labels and not held:
-        note("Notice: the file's labels were left out. To start from them, pass --label-column labels.")
-    project = Project.create(
-        folder,
-        data.graph,
-        labels=held,
-        labels_file=sheet,
-        classes=split(classes),
-        who=who,
-        **method,
-    )
+    with _working(cluster, folder):
+        data = read_dataset(edges, nodes, features=features, known=known, **labels_as, **reading)
+        note(*data.summary.lines())
+        held = data.asked_labels
+        if data.labels and not held:
+            note("Notice: the file's labels were left out. To start from them, pass --label-column labels.")
+        project = Project.create(
+            folder, data.graph, labels=held, labels_file=sheet, classes=split(classes), who=who, **method
+        )
     note(f"The nodes form {counted(int(project.graph.components.max()) + 1, 'connected component')}.")
     if held or labels:
         report(project.opening)
@@ -79,6 +85,7 @@ def update(
     nodes: Nodes = None,
     features: Features = None,
     force: Annotated[bool, typer.Option("--force", help="Go on even if most of the graph would go.")] = False,
+    cluster: Cluster = None,
     who: Who = None,
     **reading: Any,
 ) -> None:
@@ -87,8 +94,14 @@ def update(
     Give whole files, old rows included; they are read as last time. With no files, those of the project's
     schema.toml are read again.
     """
-    note(
-        *Project(folder).update_from_files(
-            edges, nodes, features=features, force=force, who=who, **given(reading)
+    project = Project(folder)
+    with _working(cluster, folder):
+        note(
+            *project.update_from_files(
+                edges, nodes, features=features, force=force, who=who, **given(reading)
+            )
         )
-    )
+
+
+def _working(cluster: str | None, folder: Path) -> AbstractContextManager[None]:
+    return whichnode.on_cluster(cluster, folder.resolve().parent) if cluster else nullcontext()

@@ -1,65 +1,77 @@
-"""Work on arrays with a row for every node: block by block, on all cores, and on disk if need be."""
+"""Work on arrays with a row for every node, block by block."""
 
 import math
-import tempfile
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
-from threadpoolctl import threadpool_info
 
-from whichnode.arrays import Array, row_blocks
-from whichnode.threads import one_blas_thread
+from whichnode.arrays import Array, Rows, row_blocks
+from whichnode.graph.executors import Executor, executor
 
 T = TypeVar("T")
 
 BLOCK_ROWS = 2048  # a block of 128 float32 columns stays in a core's own cache
-MEMORY_SHARE = 1 / 8  # of the machine's memory, the most that one working array may take
+SPANS = 32, 256  # the fewest and the most tasks for one pass over many rows
+LARGE = 1_500_000  # rows and entries of the adjacency, from which compiled code repays the time to load it
 
 
 class Workers:
-    """Threads and working arrays for one computation over `n_rows` rows."""
+    """One computation over `n_rows` rows. What it is given to run may be sent to another machine.
 
-    def __init__(self, n_rows: int, threads: ThreadPoolExecutor, folder: Path | None) -> None:
-        import psutil
+    Attributes:
+        spans: The rows of each task, in whole blocks.
+        large: Whether working rows are packed into whole numbers, and multiplied by compiled code.
+    """
 
-        self.n_rows, self.blocks = n_rows, list(row_blocks(n_rows, BLOCK_ROWS))
-        self._threads, self._folder = threads, folder
-        self._allowance = int(psutil.virtual_memory().total * MEMORY_SHARE)
+    def __init__(self, n_rows: int, executor: Executor, large: bool) -> None:
+        self.n_rows, self.executor, self.large = n_rows, executor, large
+        grain = math.lcm(BLOCK_ROWS, executor.grain)
+        grains = math.ceil(n_rows / grain / np.clip(4 * executor.threads, *SPANS))
+        self.spans = list(row_blocks(n_rows, max(grains, 1) * grain))
 
-    def map(self, work: Callable[..., T], *others: Sequence[Any]) -> list[T]:
-        """`work(block, *other)` for each block of rows."""
-        return list(self._threads.map(work, self.blocks, *others))
+    def over(self, n_rows: int) -> "Workers":
+        """The same workers, for the nodes of another kind."""
+        return Workers(n_rows, self.executor, self.large)
+
+    def map(self, work: Callable[[slice], T]) -> list[T]:
+        """The result for each block of rows."""
+        spans = self.executor.map(lambda span: [*map(work, blocks_of(span))], self.spans)
+        return [result for results in spans for result in results]
+
+    def sum(self, work: Callable[[slice], Array]) -> Array:
+        return np.asarray(sum(self.executor.map(lambda span: sum(map(work, blocks_of(span))), self.spans)))
+
+    def among(self, nodes: Array, work: Callable[[Array], T]) -> Iterator[T]:
+        """The results for some ascending nodes, taken span by span unless they are few."""
+        if len(nodes) <= BLOCK_ROWS:
+            return iter([work(nodes)])
+        parts = np.split(nodes, np.searchsorted(nodes, [span.start for span in self.spans]))
+        return self.executor.map(work, [*filter(len, parts)])
 
     def empty(self, width: int, dtype: Any = np.float32) -> Array:
-        """An array in memory or, if it is too large for that, in a nameless file."""
-        shape = (self.n_rows, width)
-        if math.prod(shape) * np.dtype(dtype).itemsize <= self._allowance:
-            return np.empty(shape, dtype)
-        if self._folder is not None:
-            self._folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=self._folder) as file:
-            # Writing the zeros makes a full disk an error now; in a mapped file it would be a crash later.
-            file.writelines(np.zeros((rows.stop - rows.start, width), dtype).data for rows in self.blocks)
-            return np.asarray(np.memmap(file, dtype, "r+", shape=shape))
+        return self.executor.empty((self.n_rows, width), dtype)
 
-    def fill(self, out: Array, rows_of: Callable[[slice], Array]) -> Array:
-        self.map(lambda block: np.copyto(out[block], rows_of(block), casting="unsafe"))
+    def fill(self, out: Rows, rows_of: Callable[[slice], Array]) -> Rows:
+        self.map(lambda block: out.__setitem__(block, rows_of(block)))
         return out
 
-    def strips(self, width: int) -> list[slice]:
-        """Ranges of float32 columns that are narrow enough to be held in memory."""
-        return list(row_blocks(width, max(1, self._allowance // (4 * self.n_rows))))
+    def rows(self, width: int, rows_of: Callable[[slice], Array], dtype: Any = np.int8) -> Rows:
+        """Working rows, which read as float32. On a large graph they are kept in this type."""
+        if not self.large or dtype == np.float32:
+            return self.fill(self.empty(width), rows_of)
+        from whichnode.graph.packed import Packed
+
+        return self.fill(Packed.empty(self.empty, width, dtype), rows_of)
+
+
+def blocks_of(span: slice) -> Iterator[slice]:
+    return (slice(at, min(at + BLOCK_ROWS, span.stop)) for at in range(span.start, span.stop, BLOCK_ROWS))
 
 
 @contextmanager
-def workers_for(n_rows: int, folder: Path | None = None) -> Iterator[Workers]:
-    """Uses as many threads as BLAS would, while BLAS runs on one, so that their number changes no result."""
-    count = max(
-        (pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"), default=None
-    )
-    with one_blas_thread(), ThreadPoolExecutor(count) as threads:
-        yield Workers(n_rows, threads, folder)
+def workers_for(n_rows: int, folder: Path | None = None, entries: int = 0) -> Iterator[Workers]:
+    with executor(folder) as chosen:
+        yield Workers(n_rows, chosen, n_rows + entries >= LARGE)

@@ -11,7 +11,7 @@ from typing import Any, TypeVar, cast
 import numpy as np
 
 from whichnode.arrays import Array, Sparse, csr_of, csr_parts
-from whichnode.graph import checksums
+from whichnode.graph import checksums, mapped
 
 T = TypeVar("T")
 
@@ -93,7 +93,7 @@ class Cache:
         try:
             folder.mkdir(parents=True, exist_ok=True)
             for name, array in arrays.items():
-                np.save(draft, array, allow_pickle=False)
+                mapped.save(draft, array)
                 sums[name] = checksums.sealed(draft.replace(folder / f"{key}.{name}.npy"), folder)
             draft.write_text(json.dumps({"graph": self._owner, "checksums": sums}), "utf-8")
             draft.replace(folder / f"{key}.json")

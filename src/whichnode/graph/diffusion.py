@@ -1,72 +1,75 @@
-"""Repeated products of a scaled adjacency matrix with dense rows: the costly step of building a basis."""
+"""Repeated products of a scaled sparse matrix with dense rows: the costly step of building a basis."""
 
 from collections.abc import Callable
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse, scaled
-from whichnode.graph.blocks import Workers
+from whichnode.arrays import Array, Rows, Sparse, scaled
+from whichnode.graph.blocks import Workers, blocks_of
 from whichnode.progress import track
 
 
 class Diffusion:
-    """The operator M = diag(left) · A · diag(right) + diag(stay), held as blocks of rows."""
+    """The operator M = diag(left) · A · diag(right) + diag(stay). Results are kept as its input was."""
 
-    def __init__(self, workers: Workers, adjacency: Sparse, left: Array, right: Array, stay: Array) -> None:
-        right = right.astype(np.float32)
+    def __init__(
+        self, workers: Workers, matrix: Sparse, left: Array, right: Array, stay: Array | None = None
+    ) -> None:
+        self.workers, self._matrix = workers, matrix
+        self._left, self._right = left.astype(np.float32), right.astype(np.float32)
+        self._stay = None if stay is None else stay.astype(np.float32)
 
-        def part(block: slice) -> Sparse:
-            edges = scaled(adjacency[block], left[block], right)
-            loops = sp.diags_array(stay[block], offsets=block.start, shape=edges.shape, dtype=np.float32)
-            return edges + loops.tocsr()
+    def times(
+        self, rows: Rows, gain: float = 1, plus: Rows = None, share: float = 0, shift: float = 0
+    ) -> Callable[[slice], Array]:
+        """Gives the blocks of gain · (M + shift) · rows + share · plus."""
+        if self.workers.large:
+            from whichnode.graph.packed import product
 
-        self.workers, self._parts = workers, workers.map(part)
+            added: list[tuple[Rows, Any]] = [(plus, share)] if share else []
+            if self._stay is not None or shift:
+                added.append((rows, gain * (shift + (0 if self._stay is None else self._stay))))
+            return product(self._matrix, gain * self._left, self._right, rows, added)
 
-    def run(self, rows: Array, steps: int, restart: float = 0) -> Array:
+        def with_scipy(block: slice) -> Array:
+            image = parts[block.start] @ rows
+            if shift:
+                image += shift * rows[block]
+            image *= gain
+            return np.asarray(np.add(image, share * plus[block], out=image) if share else image)
+
+        parts = self._parts
+        return with_scipy
+
+    def step(self, rows: Rows, *terms: Any) -> Rows:
+        """All blocks of `times`."""
+        return self.workers.rows(rows.shape[1], self.times(rows, *terms), rows.dtype)
+
+    def run(self, rows: Rows, steps: int, restart: float = 0) -> Rows:
         """`steps` rounds of H ← (1 − restart) · M H + restart · rows, from H = rows."""
-        return self._by_strips(rows, lambda strip: self._run(strip, steps, restart))
-
-    def chebyshev(self, rows: Array, cut: float, degree: int) -> Array:
-        """The rows times a polynomial in M that is small on eigenvalues up to `cut`, and large above."""
-        return self._by_strips(rows, lambda strip: self._chebyshev(strip, cut, degree))
-
-    def _by_strips(self, rows: Array, work: Callable[[Array], Array]) -> Array:
-        strips = self.workers.strips(rows.shape[1])
-        if len(strips) == 1:
-            return work(np.ascontiguousarray(rows))
-        out = self.workers.empty(rows.shape[1])
-        for strip in strips:  # products read rows at random, which only memory can serve
-            out[:, strip] = work(np.ascontiguousarray(rows[:, strip]))
-        return out
-
-    def _run(self, rows: Array, steps: int, restart: float) -> Array:
-        def step(block: slice, part: Sparse) -> None:
-            product = part @ current
-            if restart:
-                product -= rows[block]
-                product *= 1 - restart
-                np.add(product, rows[block], out=following[block])
-            else:
-                following[block] = product
-
-        current, following = rows, np.empty_like(rows)
+        current = rows
         for _ in track(range(steps), "Spreading over the edges, step"):
-            self.workers.map(step, self._parts)
-            current, following = following, np.empty_like(rows) if current is rows else current
+            current = self.step(current, 1 - restart, rows, restart)
         return current
 
-    def _chebyshev(self, rows: Array, cut: float, degree: int) -> Array:
-        """It uses `rows` as working space."""
+    def chebyshev(self, rows: Rows, cut: float, degree: int) -> Rows:
+        """The rows times a polynomial in M that is small on eigenvalues up to `cut`, and large above."""
+        earlier, gain, shift = None, 2 / (1 + cut), (1 - cut) / 2
+        for done in track(range(degree), "Spreading over the edges, step"):
+            terms = (2 * gain, earlier, -1) if done else (gain, None, 0)
+            earlier, rows = rows, self.step(rows, *terms, shift)
+        return rows
 
-        def step(block: slice, part: Sparse) -> None:
-            product = part @ current
-            product += (1 - cut) / 2 * current[block]
-            product *= (4 if done else 2) / (1 + cut)
-            np.subtract(product, earlier[block], out=earlier[block])
+    @cached_property
+    def _parts(self) -> dict[int, Sparse]:
+        """The blocks of M, by their first rows."""
+        return {block.start: self._part(block) for block in blocks_of(slice(0, self.workers.n_rows))}
 
-        earlier, current = np.zeros_like(rows), rows
-        for done in track(range(degree), "Spreading over the edges, step"):  # noqa: B007
-            self.workers.map(step, self._parts)
-            earlier, current = current, earlier
-        return current
+    def _part(self, block: slice) -> Sparse:
+        edges = scaled(self._matrix[block], self._left[block], self._right)
+        if self._stay is None:
+            return edges
+        return edges + sp.diags_array(self._stay[block], offsets=block.start, shape=edges.shape).tocsr()

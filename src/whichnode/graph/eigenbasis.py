@@ -106,8 +106,8 @@ def _iterated(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     block = np.random.default_rng(0).standard_normal((len(first), width), np.float32)
     block[:, 0] = first
     products, ones = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), np.ones(len(first))
-    with workers_for(len(first)) as workers:
-        operator = Diffusion(workers, hat, ones, ones, 0 * ones)
+    with workers_for(len(first), entries=hat.nnz) as workers:
+        operator = Diffusion(workers, hat, ones, ones)
         pairs = leading_pairs(operator, block, products=products, cut=0.3, wanted=size, tolerance=TOLERANCE)
     if (error := pairs.errors[:size].max()) >= TOLERANCE:
         notify(

@@ -5,7 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, Rows
+from whichnode.graph.blocks import Workers
 from whichnode.graph.diffusion import Diffusion
 from whichnode.progress import track
 
@@ -16,44 +17,48 @@ class Pairs(NamedTuple):
     """Descending eigenvalues, their vectors, and for each the length of Mv − λv."""
 
     values: Array
-    vectors: Array
+    vectors: Rows
     errors: Array
 
 
 def leading_pairs(
-    operator: Diffusion, start: Array, *, products: int, cut: float, wanted: int, tolerance: float = 0
+    operator: Diffusion, vectors: Rows, *, products: int, cut: float, wanted: int, tolerance: float = 0
 ) -> Pairs:
-    """Improve `start` until its first `wanted` pairs are within the tolerance, or the products are spent.
+    """Improve the vectors until the first `wanted` pairs are within the tolerance, or the products are spent.
 
     The eigenvalues lie from −1 to 1. The first filter damps those below `cut`; later ones choose their own.
     """
-    vectors = start
     for _ in track(range(products), "Finding eigenvectors, pass", total=0):
         steepness = math.acosh((3 - cut) / (1 + cut))
         degree = min(products - 1, math.ceil(math.acosh(GROWTH) / steepness))
         vectors = operator.chebyshev(vectors, cut, degree)
         values, rotation, errors = rayleigh_ritz(operator, vectors, precise=tolerance > 0)
-        operator.workers.fill(vectors[:, : len(values)], lambda block: vectors[block] @ rotation)  # noqa: B023
-        vectors, products = vectors[:, : len(values)], products - degree - 1
+        vectors, products = turned(operator.workers, vectors, rotation), products - degree - 1
         if products < 2 or errors[:wanted].max() < tolerance:
             break
         cut = float(np.clip(min(values[-1], 1 - 1.1 * (1 - values[:wanted][-1])), -0.9, 1 - 1e-6))
     return Pairs(values, vectors, errors)
 
 
-def rayleigh_ritz(operator: Diffusion, vectors: Array, *, precise: bool = False) -> Pairs:
+def turned(workers: Workers, rows: Rows, matrix: Array) -> Rows:
+    return workers.rows(matrix.shape[1], lambda block: rows[block] @ matrix, rows.dtype)
+
+
+def rayleigh_ritz(operator: Diffusion, vectors: Rows, *, precise: bool = False) -> Pairs:
     """The best pairs within the vectors' span. In place of vectors it gives the rotation that leads to them.
 
     Their errors take double precision, and are infinite without it.
     """
-    images = operator.run(vectors, 1)
+    roughness = operator.times(vectors, -1, shift=-1)
 
     def products(block: slice) -> Array:
         piece = vectors[block].astype(float if precise else np.float32, copy=False)
-        rough = piece - images[block]  # small for the leading vectors, so it keeps their digits
-        return np.array([piece.T @ piece, piece.T @ rough, *[rough.T @ rough][:precise]], float)
+        rough = roughness(block).astype(
+            piece.dtype, copy=False
+        )  # small for the leading vectors, so it keeps their digits
+        return np.array([piece.T @ piece, piece.T @ rough, *([rough.T @ rough] if precise else [])], float)
 
-    gram, energy, *power = sum(operator.workers.map(products), np.zeros(()))
+    gram, energy, *power = operator.workers.sum(products)
     sizes, axes = np.linalg.eigh(gram)
     kept = sizes > (1e-13 if precise else 1e-6) * sizes[-1]
     whiten = axes[:, kept] / np.sqrt(sizes[kept])

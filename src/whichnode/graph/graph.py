@@ -153,12 +153,11 @@ class Graph:
         """The number of each node's connected component."""
 
         def search() -> dict[str, Array]:
-            from scipy.sparse.csgraph import connected_components
+            from whichnode.graph.blocks import workers_for
+            from whichnode.graph.components import components
 
-            # SciPy would copy the weights as float64, and transpose a graph that is called undirected.
-            edges = self.adjacency
-            links = sp.csr_array((np.broadcast_to(1.0, edges.nnz), edges.indices, edges.indptr), edges.shape)
-            return {"of": connected_components(links, connection="strong")[1]}
+            with workers_for(self.n_nodes) as workers:
+                return {"of": components(workers, self.adjacency)}
 
         return self.cache.arrays("components", search)["of"]
 

@@ -10,7 +10,7 @@ import numpy as np
 import scipy.sparse as sp
 
 from whichnode.arrays import CSR_PARTS, Array, Matrix
-from whichnode.graph import checksums
+from whichnode.graph import checksums, mapped
 from whichnode.graph.addition import Addition
 from whichnode.graph.cache import Cache
 from whichnode.graph.graph import Graph
@@ -136,7 +136,7 @@ class _Writer:
             self.array(name, matrix)
 
     def array(self, name: str, array: Array) -> None:
-        np.save(self._folder / f"{name}.npy", array, allow_pickle=False)
+        mapped.save(self._folder / f"{name}.npy", array)
 
 
 class _Reader:

@@ -1,12 +1,13 @@
 """From a user's files, frames, schema or database to a graph, its known labels, and an account of it."""
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from whichnode.graph import Graph
+from whichnode.graph.executors import cluster
 from whichnode.io.arrow import is_among
 from whichnode.io.building.assembly import Assembly
 from whichnode.io.building.earlier import Earlier, Kept
@@ -69,14 +70,16 @@ def read_dataset(
         options: See `whichnode.io.schema.options.Options`.
     """
     flags, known = Options(**options), {} if known is None else dict(known)
-    if schema is None or isinstance(schema, Schema):
-        plan = (schema or Schema()).model_copy(deep=True)
-    else:
-        plan = load_schema(schema)
-    plan.database = database or plan.database
-    with _no_collecting(), Sources(flags.encoding or plan.encoding, plan.database) as sources:
-        assembly = Assembly(plan, sources, _draft(plan, (edges, nodes, features), flags, sources, earlier))
-        graph = assembly.graph(LabelReader(classes, regression, plan.unlabelled, tags), known)
+    given = (schema or Schema()) if schema is None or isinstance(schema, Schema) else load_schema(schema)
+    url = database or given.database
+
+    def draft(sources: Sources) -> tuple[Schema, Kept]:
+        plan = given.model_copy(update={"database": url}, deep=True)
+        return plan, _draft(plan, (edges, nodes, features), flags, sources, earlier)
+
+    with _no_collecting(), _assembling(flags.encoding or given.encoding, url, draft) as (assembly, sources):
+        graph = assembly.graph(LabelReader(classes, regression, assembly.schema.unlabelled, tags), known)
+    plan = assembly.schema
     plan = anchored(plan.with_paths(lambda name: UNSAVED if name in sources.held else name))
     featurisers = {name: kind.featuriser for name, kind in assembly.kinds.items() if kind.featuriser}
     graph.recipe = Recipe(
@@ -121,6 +124,22 @@ def _draft(
     check_kinds(schema)
     sources.note_unread([entry for heading, entry in schema.entries().items() if heading in placing.tables])
     return kept
+
+
+@contextmanager
+def _assembling(
+    encoding: str | None, url: str | None, draft: Callable[[Sources], tuple[Schema, Kept]]
+) -> Iterator[tuple[Assembly, Sources]]:
+    if (executor := cluster.get()) is None:
+        with Sources(encoding, url) as sources:
+            schema, kept = draft(sources)
+            yield Assembly(schema, sources, kept), sources
+    else:
+        from whichnode.io.parted.assembly import assembled
+        from whichnode.io.parted.sources import PartedSources
+
+        with PartedSources(executor, encoding, url) as parted:
+            yield assembled(parted, draft), parted
 
 
 @contextmanager

@@ -1,17 +1,14 @@
 """Where runs happen: on this machine's cores, or on a Dask cluster. Both give the same results."""
 
-import sys
 import threading
 from collections.abc import Iterator, Sequence
 
 import joblib
 
-from whichnode.errors import InputError
+from whichnode.graph.cluster import connected
 from whichnode.simulate.case import Case
 from whichnode.simulate.job import Job
 from whichnode.simulate.run import Row
-
-WAIT_SECONDS = 10
 
 _held: dict[str, Case] = {}
 _busy = threading.Lock()
@@ -38,22 +35,9 @@ def locally(tasks: Sequence[tuple[Case, Job]], processes: int | None) -> Iterato
 
 def on_cluster(tasks: Sequence[tuple[Case, Job]], address: str) -> Iterator[tuple[int, list[Row]]]:
     """The same on a cluster. Graphs travel to the workers, which need no shared disk."""
-    try:
-        from distributed import Client, as_completed
-    except ImportError as error:
-        raise InputError(
-            'A cluster needs the cluster extra. In a clone, run: pip install ".[cluster]"'
-        ) from error
-    try:
-        client = Client(address, timeout=WAIT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`."
-        ) from error
-    with client:
-        if not client.nthreads():
-            print(f"Waiting for a worker: start one with `dask worker {address}`.", file=sys.stderr)
-            client.wait_for_workers(1)
+    with connected(address) as client:
+        from distributed import as_completed
+
         cases = dict.fromkeys(case for case, _ in tasks)
         sent = {case: client.scatter(case, broadcast=True, hash=False) for case in cases}
         futures = [

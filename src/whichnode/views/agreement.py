@@ -1,8 +1,10 @@
 """How far nodes' features agree with their neighbours', overall and direction by direction."""
 
 import numpy as np
+import scipy.sparse as sp
 
-from whichnode.arrays import Array
+from whichnode.arrays import Array, Rows
+from whichnode.graph.diffusion import Diffusion
 from whichnode.views.base import Context
 
 RIDGE = 0.1  # of the mean variance
@@ -12,18 +14,19 @@ HALF_WAY = 0.3  # of the strongest correlation: a direction with this much keeps
 class Agreement:
     """Measured on the sampled nodes that have neighbours. It reads no label."""
 
-    def __init__(self, context: Context, rows: Array, scales: Array) -> None:
+    def __init__(self, context: Context, groups: list[Rows], scales: Array) -> None:
         linked = context.sample[context.degrees[context.sample] > 0]
-        edges = context.links[linked]
-        own, near = rows[linked].astype(float) * scales, edges @ rows / context.degrees[linked, None] * scales
+        links, workers = context.links, context.workers.over(len(linked))
+        edges = sp.vstack([*context.workers.among(linked, links.__getitem__)], format="csr")
+        mean = Diffusion(workers, edges, 1 / context.degrees[linked], np.ones(edges.shape[1]))
+        own = np.hstack([rows[linked] for rows in groups], dtype=float) * scales
+        near = np.hstack([mean.step(rows)[:] for rows in groups], dtype=float) * scales
         own, near = (side - side.sum(axis=0) / max(len(linked), 1) for side in (own, near))
         variances, self._axes = np.linalg.eigh(own.T @ own)
         self._own, self._near = own @ self._axes, near @ self._axes
         self._spread = np.sqrt(variances + RIDGE * variances.mean() + 1e-12)
         # About the correlation that chance alone gives the best of so many directions.
-        self._chance = (
-            0.6 * np.sqrt(rows.shape[1] * np.sum(1 / np.diff(edges.indptr)) + 1) / (len(linked) + 1)
-        )
+        self._chance = 0.6 * np.sqrt(len(scales) * np.sum(1 / np.diff(edges.indptr)) + 1) / (len(linked) + 1)
 
     @property
     def overall(self) -> float:

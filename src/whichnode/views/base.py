@@ -1,18 +1,19 @@
 """What a view is: a way to describe every node by a few dense columns, which are cut into blocks."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal, NamedTuple, Protocol
 
 import numpy as np
 
-from whichnode.arrays import Array, sample_of
+from whichnode.arrays import Array, Rows, sample_of
 from whichnode.fitted import storable
 from whichnode.graph import Graph
 from whichnode.graph.axes import principal_axes
 from whichnode.graph.blocks import Workers
 from whichnode.graph.diffusion import Diffusion
+from whichnode.graph.eigensolver import turned
 from whichnode.views.embedding import Embedding
 from whichnode.views.mixing import Mixture
 
@@ -42,7 +43,7 @@ class Block:
 class Aspect(NamedTuple):
     """One description of the nodes. `transform` is saved, if the rows come from each node's own columns."""
 
-    rows: Callable[[slice | Array], Array]
+    rows: Rows
     transform: Embedding | None = None
 
 
@@ -52,7 +53,7 @@ class View(Protocol):
     blocks: list[Block]
 
     def fit(self, context: "Context") -> Iterator[Aspect]:
-        """Each aspect in turn. Its rows are valid until the next is asked for."""
+        """Each aspect in turn, so that only one need be in memory."""
 
 
 class Context:
@@ -67,9 +68,14 @@ class Context:
     def __init__(self, graph: Graph, workers: Workers) -> None:
         self.graph, self.workers, self.mixture = graph, workers, Mixture(graph)
         self.links, self.sample = self.mixture.links, sample_of(graph.n_nodes)
-        self.degrees: Array = self.links @ np.ones(graph.n_nodes)
-        self.joint: Array | None = None
+        self.degrees = self.summed_around(np.ones(graph.n_nodes))
+        self.joint: Rows | None = None
         self.apart = 0.0
+
+    def summed_around(self, values: Array) -> Array:
+        """links · values."""
+        links, workers = self.links, self.workers
+        return np.concatenate([*workers.executor.map(lambda span: links[span] @ values, workers.spans)])
 
     @property
     def loop(self) -> float:
@@ -77,24 +83,19 @@ class Context:
         return float(self.degrees.sum() / self.links.nnz)
 
     @cached_property
-    def stay(self) -> Array:
-        """The diagonal of Â."""
-        return np.asarray(self.loop / (self.degrees + self.loop), np.float32)
-
-    @cached_property
     def hop(self) -> Diffusion:
         """Â, the normalised adjacency with self loops."""
-        root = (self.degrees + self.loop) ** -0.5
-        return Diffusion(self.workers, self.links, root, root, self.stay)
+        return Diffusion(self.workers, self.links, self._root, self._root, self.loop * self._root**2)
 
-    def from_neighbours(self, rows: Array) -> Callable[[slice | Array], Array]:
-        """Gives the rows of Â · rows, less each node's own part."""
-        spread = self.hop.run(rows, 1)
-        return lambda nodes: spread[nodes] - self.stay[nodes, None] * rows[nodes]
+    def from_neighbours(self, rows: Rows) -> Rows:
+        """Â · rows, less each node's own part."""
+        return Diffusion(self.workers, self.links, self._root, self._root).step(rows)
 
-    def leading_features(self, width: int) -> Array:
+    def leading_features(self, width: int) -> Rows:
         """`joint` on its leading axes."""
-        joint = self.joint
-        assert joint is not None
-        axes = principal_axes(joint[self.sample], width, passes=2)
-        return self.workers.fill(self.workers.empty(axes.shape[1]), lambda block: joint[block] @ axes)
+        assert self.joint is not None
+        return turned(self.workers, self.joint, principal_axes(self.joint[self.sample], width, passes=2))
+
+    @property
+    def _root(self) -> Array:
+        return np.asarray((self.degrees + self.loop) ** -0.5)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from whichnode.arrays import sample_of
-from whichnode.graph.blocks import workers_for
 from whichnode.graph.features import combined
 from whichnode.graph.paths import RelationPath
 from whichnode.views.base import Aspect, Block, Context
@@ -24,6 +23,5 @@ class Borrowed:
         kind = context.graph.kinds[self._path.end]
         matrix, ready = combined(kind.features.values())
         embed = Embedding.fit(matrix[sample_of(len(kind))], ready)
-        with workers_for(len(kind), context.graph.cache.folder) as theirs:
-            rows = embedded(theirs, embed, matrix)
-        yield Aspect(Walk(context.workers, self._path.links).mean(rows).__getitem__)
+        rows = embedded(context.workers.over(len(kind)), embed, matrix)
+        yield Aspect(Walk(context.workers, self._path.links).mean(rows))

@@ -11,7 +11,8 @@ from whichnode.arrays import Array, csr_parts
 from whichnode.fitted import flattened
 from whichnode.graph import Graph
 from whichnode.graph.blocks import workers_for
-from whichnode.graph.ordering import in_id_order, inverse, permuted
+from whichnode.graph.ordering import inverse
+from whichnode.graph.renumbering import in_id_order, permuted
 from whichnode.progress import track
 from whichnode.views.base import Aspect, Block, Context, View
 from whichnode.views.borrowed import Borrowed
@@ -29,22 +30,21 @@ MOST_RATINGS = 2  # columns of one relation
 
 
 def build(given: Graph) -> dict[str, Array]:
-    graph = in_id_order(given)
-    order = None if graph is given else given.ids.ordered
-    with workers_for(graph.n_nodes, given.cache.folder) as workers:
-        context = Context(graph, workers)
+    with workers_for(given.n_nodes, given.cache.folder, entries=2 * given.n_edges) as workers:
+        context = Context(graph := in_id_order(given, workers), workers)
+        ranks = None if graph is given else inverse(given.ids.ordered)
         views = [*_of_the_whole(context), *_narrowed([*_of_paths(context), *_of_relations(context)])]
         codes = workers.empty(sum(block.width for view in views for block in view.blocks) + 1, np.int8)
-        codes[:, -1] = BYTE
         fitted, free = [], codes
         for view in track(views, "Building the basis"):
             aspects = view.fit(context)
             for blocks in [list(each) for _, each in groupby(view.blocks, lambda block: block.aspect)]:
                 out, free = np.split(free, [sum(block.width for block in blocks)], axis=1)
-                fitted.append(_stored(context, next(aspects), blocks, out, order))
+                fitted.append(_stored(context, next(aspects), blocks, out, ranks))
+        workers.fill(free, lambda _: np.array(BYTE))
     arrays = {"codes": codes}
     if not graph.is_plain:
-        arrays |= csr_parts(context.links if order is None else permuted(context.links, inverse(order)))
+        arrays |= csr_parts(context.links if ranks is None else permuted(context.links, ranks))
     blocks = [block for view in views for block in view.blocks]
     summary = {
         "blocks": flattened(blocks, arrays),
@@ -56,13 +56,11 @@ def build(given: Graph) -> dict[str, Array]:
 
 
 def _stored(
-    context: Context, aspect: Aspect, blocks: list[Block], out: Array, order: Array | None
+    context: Context, aspect: Aspect, blocks: list[Block], out: Array, ranks: Array | None
 ) -> tuple[Embedding | None, Cut]:
-    """`order` has the row of `out` for each node."""
-    cut = Cut.fit(aspect.rows(context.sample), blocks)
-    context.workers.map(
-        lambda nodes: out.__setitem__(nodes if order is None else order[nodes], cut(aspect.rows(nodes)))
-    )
+    """`ranks` has the aspect's row for each row of `out`."""
+    rows, cut = aspect.rows, Cut.fit(aspect.rows[context.sample], blocks)
+    context.workers.fill(out, lambda block: cut(rows[block if ranks is None else ranks[block]]))
     return aspect.transform, cut
 
 

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from whichnode.arrays import Array, Matrix, sample_of, unit_rows
+from whichnode.arrays import Array, Matrix, Rows, sample_of, unit_rows
 from whichnode.graph.axes import principal_axes
 from whichnode.graph.blocks import Workers
 from whichnode.views.agreement import Agreement
@@ -39,30 +39,30 @@ class Columns:
             ]
 
     def fit(self, context: Context) -> Iterator[Aspect]:
-        widths = np.array([embed.width for _, embed in self._groups])
-        own = context.workers.empty(int(widths.sum()))
-        for (matrix, embed), end in zip(self._groups, widths.cumsum(), strict=True):
-            yield Aspect(
-                embedded(context.workers, embed, matrix, own[:, end - embed.width : end]).__getitem__, embed
-            )
+        own = []
+        for matrix, embed in self._groups:
+            own.append(embedded(context.workers, embed, matrix))
+            yield Aspect(own[-1], embed)
         if not context.links.nnz:
             return
-        context.joint = joint = self._joined(
-            context, own, np.sqrt(self._shares, dtype=np.float32).repeat(widths)
-        )
+        context.joint = joint = self._joined(context, own)
         del own
         yield Aspect(context.from_neighbours(joint))
-        yield Aspect(context.hop.run(joint, STEPS, RESTART).__getitem__)
+        yield Aspect(context.hop.run(joint, STEPS, RESTART))
 
-    def _joined(self, context: Context, own: Array, scales: Array) -> Array:
+    def _joined(self, context: Context, groups: list[Rows]) -> Rows:
         """All groups in one embedding, shortened in the directions that neighbours do not share."""
-        agreement = Agreement(context, own, scales)
+
+        def own(nodes: slice | Array) -> Array:
+            return np.hstack([rows[nodes] for rows in groups])
+
+        scales = np.sqrt(self._shares, dtype=np.float32).repeat([rows.shape[1] for rows in groups])
+        agreement = Agreement(context, groups, scales)
         self._doubt_spreading(context, agreement.overall)
         joining = scales[:, None] * agreement.filter()
-        if own.shape[1] > WIDTH:
-            joining = joining @ principal_axes(own[context.sample] @ joining, WIDTH)
-        joint = own if own.shape[1] <= WIDTH else context.workers.empty(WIDTH)
-        return context.workers.fill(joint, lambda block: unit_rows(own[block] @ joining))
+        if len(scales) > WIDTH:
+            joining = joining @ principal_axes(own(context.sample) @ joining, WIDTH)
+        return context.workers.rows(joining.shape[1], lambda block: unit_rows(own(block) @ joining))
 
     def _doubt_spreading(self, context: Context, agreement: float) -> None:
         """Where features and edges are unrelated, at most one of them is likely to follow the classes."""
@@ -74,10 +74,8 @@ class Columns:
         ]
 
 
-def embedded(workers: Workers, embed: Embedding, matrix: Matrix, out: Array | None = None) -> Array:
-    return workers.fill(
-        workers.empty(embed.width) if out is None else out, lambda block: embed(matrix[block])
-    )
+def embedded(workers: Workers, embed: Embedding, matrix: Matrix) -> Rows:
+    return workers.rows(embed.width, lambda block: embed(matrix[block]))
 
 
 def _directions(embed: Embedding, matrix: Matrix) -> float:

@@ -19,5 +19,5 @@ class Direction:
     def fit(self, context: Context) -> Iterator[Aspect]:
         workers, side = context.workers, self._side
         links = incidence(side.nodes, side.partners, self._relation.weights, (workers.n_rows,) * 2)
-        yield Aspect(profiles(workers, links, self.blocks[0].width).__getitem__)
-        yield Aspect(Walk(workers, links).mean(context.leading_features(self.blocks[1].width)).__getitem__)
+        yield Aspect(profiles(workers, links, self.blocks[0].width))
+        yield Aspect(Walk(workers, links).mean(context.leading_features(self.blocks[1].width)))

@@ -31,7 +31,7 @@ class Ratings:
         ratio = real.var(axis=0).max() / (chance.var(axis=0).max() + 1e-30)
         weight = float(np.interp(ratio, [1.05, CLEAR], [FAINT, STRONG]))
         self.blocks = [replace(self.blocks[0], weight=weight)]
-        yield Aspect(real.__getitem__)
+        yield Aspect(real)
 
     def _places(self, context: Context, scores: Array) -> Array:
         rows = unit_rows(self._matrix(context, scores))

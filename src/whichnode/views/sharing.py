@@ -5,9 +5,10 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Sparse, row_means, scaled, unit_rows
+from whichnode.arrays import Array, Rows, Sparse, scaled, unit_rows
 from whichnode.graph.axes import principal_axes
 from whichnode.graph.blocks import Workers
+from whichnode.graph.diffusion import Diffusion
 from whichnode.graph.paths import RelationPath
 from whichnode.views.base import Aspect, Block, Context
 
@@ -35,15 +36,15 @@ class Sharing:
             walk = Walk(workers, links, links.T.tocsr())
         rarity = np.log1p(workers.n_rows / _members(links))
         places = profiles(workers, scaled(links, np.ones(workers.n_rows), rarity), self.blocks[0].width)
-        yield Aspect(walk.spread(places).__getitem__)
-        yield Aspect(walk.spread(context.leading_features(self.blocks[1].width)).__getitem__)
+        yield Aspect(walk.spread(places))
+        yield Aspect(walk.spread(context.leading_features(self.blocks[1].width)))
 
 
-def profiles(workers: Workers, matrix: Sparse, width: int) -> Array:
+def profiles(workers: Workers, matrix: Sparse, width: int) -> Rows:
     """Each row's direction, on the leading axes of all rows."""
     rows = unit_rows(matrix)
     axes = principal_axes(rows, width, passes=3)
-    return workers.fill(workers.empty(axes.shape[1]), lambda block: unit_rows(rows[block] @ axes))
+    return workers.rows(axes.shape[1], lambda block: unit_rows(rows[block] @ axes))
 
 
 class Walk:
@@ -53,23 +54,21 @@ class Walk:
     """
 
     def __init__(self, workers: Workers, out: Sparse, back: Sparse | None = None) -> None:
-        self._workers, self._out = workers, workers.map(row_means(out).__getitem__)
-        self._back = None if back is None else row_means(back)
+        self._out, self._back = _means(workers, out), None if back is None else _means(workers, back)
 
-    def mean(self, rows: Array) -> Array:
-        def step(block: slice, out: Sparse) -> None:
-            means[block] = out @ there
+    def mean(self, rows: Rows, restart: float = 0, start: Rows = None) -> Rows:
+        return self._out.step(self._back.step(rows) if self._back else rows, 1 - restart, start, restart)
 
-        there, means = rows if self._back is None else self._back @ rows, self._workers.empty(rows.shape[1])
-        self._workers.map(step, self._out)
-        return means
-
-    def spread(self, rows: Array) -> Array:
+    def spread(self, rows: Rows) -> Rows:
         current = rows
         for _ in range(STEPS):
-            current = self.mean(current)
-            self._workers.fill(current, lambda block: (1 - RESTART) * current[block] + RESTART * rows[block])  # noqa: B023
+            current = self.mean(current, RESTART, rows)
         return current
+
+
+def _means(workers: Workers, links: Sparse) -> Diffusion:
+    ones = np.ones(links.shape[1], np.float32)
+    return Diffusion(workers.over(links.shape[0]), links, 1 / np.maximum(links @ ones, 1e-30), ones)
 
 
 def _members(links: Sparse) -> Array:

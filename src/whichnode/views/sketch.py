@@ -48,10 +48,10 @@ def _sketch(graph: Graph, basis: Basis) -> dict[str, Array]:
     sample = (sample - centre) * scales
     axes = np.linalg.eigh(sample.T @ sample)[1][:, -WIDTH:]
     steps = 1.5 * np.abs(sample @ axes).max(axis=0) / BYTE + 1e-12
-    forth = axes * scales[:, None] / steps
+    whole, forth = basis.codes, axes * scales[:, None] / steps
 
     def sketched(block: slice) -> Array:
-        return np.asarray(np.rint((basis.codes[block] - centre) @ forth).clip(-BYTE, BYTE))
+        return np.asarray(np.rint((whole[block] - centre) @ forth).clip(-BYTE, BYTE))
 
     with workers_for(graph.n_nodes, graph.cache.folder) as workers:
         codes = workers.fill(workers.empty(axes.shape[1], np.int8), sketched)

@@ -28,7 +28,7 @@ class Summaries:
         table = summaries(self._relation, context.graph.kind.name, context.graph.n_nodes)
         embed = Embedding.after(Steps(Standard.fit(table[context.sample])), table[context.sample])
         own = embedded(context.workers, embed, table)
-        yield Aspect(own.__getitem__, embed)
+        yield Aspect(own, embed)
         yield Aspect(context.from_neighbours(own))
 
 

@@ -1,6 +1,6 @@
 """The one path from a complete schema to a graph."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +9,7 @@ import scipy.sparse as sp
 
 from whichnode.errors import InputError
 from whichnode.graph import Graph, Kind, Relation
+from whichnode.graph.edge_list import Tally
 from whichnode.graph.features import combined
 from whichnode.graph.knn import knn_graph
 from whichnode.graph.leaks import Screen
@@ -33,7 +34,7 @@ class Assembly:
     """
 
     def __init__(self, schema: Schema, sources: Sources, kept: Kept) -> None:
-        self._schema, self._sources, self._kept = schema, sources, kept
+        self.schema, self._sources, self._kept = schema, sources, kept
         edges = {name: entry for name, entry in schema.edges.items() if f"edges.{name}" not in kept.headings}
         self._edge_tables = {name: edge_table(entry, sources) for name, entry in edges.items()}
         self._edge_roles: dict[str, dict[int, str]] = {}
@@ -43,7 +44,7 @@ class Assembly:
         self.headings: dict[str, str] = {}
 
     def graph(self, reader: LabelReader, known: Mapping[Any, Any]) -> Graph:
-        schema, summary, linked = self._schema, self.summary, self._linked()
+        schema, summary, linked = self.schema, self.summary, self._linked()
         sizes = {name: len(kind.roster.ids) for name, kind in self.kinds.items()}
         if not sizes[schema.label]:
             name = next((table.name for table in self._edge_tables.values()), "The input")
@@ -60,25 +61,29 @@ class Assembly:
         summary.notices += leak_notices(screen)
         if apart := [kind for kind in schema.nodes if kind not in sieves]:
             summary.notices.append(f"Left out, as nothing links it to {schema.label!r}: {listed(apart)}.")
-        graph = Graph.from_relations(
-            kinds, relations or similar(kinds[0], schema.neighbours, summary.notices)
-        )
-        summary.count(graph, relations, self.labels.values())
+        graph, tallies = self._joined(kinds, relations)
+        summary.count(graph, tallies, self.labels.values())
         self._note_roles(graph, screen)
         self._note_text_model()
         return graph
 
+    def _joined(self, kinds: Sequence[Kind], relations: Sequence[Relation]) -> tuple[Graph, Iterable[Tally]]:
+        graph = Graph.from_relations(
+            kinds, relations or similar(kinds[0], self.schema.neighbours, self.summary.notices)
+        )
+        return graph, (Tally.of(each.ends, each.weights) for each in relations)
+
     def _draft(self, name: str) -> KindDraft:
         if f"nodes.{name}" in self._kept.headings:
             return KeptKind(name, self._kept.kinds[name], self._kept.featurisers.get(name))
-        if name in self._schema.nodes:
+        if name in self.schema.nodes:
             return ReadKind(
-                name, self._schema, self._sources, self._is_linked, self._kept.featurisers.get(name)
+                name, self.schema, self._sources, self._is_linked, self._kept.featurisers.get(name)
             )
         return KindDraft(name)
 
     def _is_linked(self, node: str) -> bool:
-        tables, entries = self._edge_tables, self._schema.edges
+        tables, entries = self._edge_tables, self.schema.edges
         sides = (self._sources.mentions(table, entries[name].ends)[0] for name, table in tables.items())
         return any(first_row(side.ids, node) >= 0 for side in sides)
 
@@ -89,20 +94,20 @@ class Assembly:
         for name, kind in self.kinds.items():
             linked += of_links(name, kind.links(), self._sources, rosters)
         for name, table in self._edge_tables.items():
-            found, self._edge_roles[name] = of_edges(name, table, self._schema, self._sources, rosters)
+            found, self._edge_roles[name] = of_edges(name, table, self.schema, self._sources, rosters)
             linked += found
         linked += self._kept.linked(rosters)
-        order = list(self._schema.entries())
+        order = list(self.schema.entries())
         return sorted(linked, key=lambda each: order.index(each.heading))
 
     def _screen(self, reader: LabelReader, known: Mapping[Any, Any]) -> Screen:
         """Reads the label column, and gives a screen that knows every label."""
-        kind = self.kinds[self._schema.label]
+        kind = self.kinds[self.schema.label]
         self.labels, ids = kind.labels(reader), kind.roster.ids
         screen = screen_for(
             len(ids), self.labels, by_position(known, ids), kind.label_like(), reader.regression
         )
-        return replace(screen, earlier=frozenset(self._schema.leaks), keep=self._schema.keep)
+        return replace(screen, earlier=frozenset(self.schema.leaks), keep=self.schema.keep)
 
     def _named(self, relation: Relation, heading: str) -> Relation:
         """Under a name that no other relation has."""
@@ -114,8 +119,8 @@ class Assembly:
 
     def _note_text_model(self) -> None:
         if any(kind.featuriser and kind.featuriser.sentences for kind in self.kinds.values()):
-            self.summary.roles[f"Text model: {self._schema.text_model}"] = {}
-        elif self._schema.text_model not in (None, NONE):
+            self.summary.roles[f"Text model: {self.schema.text_model}"] = {}
+        elif self.schema.text_model not in (None, NONE):
             self.summary.notices.append("There is no column of text, so the text model was not used.")
 
     def _note_roles(self, graph: Graph, screen: Screen) -> None:

@@ -67,17 +67,27 @@ def _by_cells(table: Table, at: int, kind: str, cells: Array) -> str:
     return TIMES if kind == NUMBERS and (is_unix_time or is_time_name(table.names[at])) else kind
 
 
+def read_weights(table: Table, column: int) -> Array:
+    return _checked(table, column, _numbers(table, column))
+
+
 def _weights(table: Table, column: int) -> Array | None:
-    weights = plain_numbers(table.columns[column], table.separator)
-    if weights is None:
-        numbers, texts = distinct(table.array(column))
+    """None for a column that is empty."""
+    weights = _numbers(table, column)
+    return None if np.isnan(weights).all() else _checked(table, column, weights)
 
-        def where(number: int) -> object:
-            return table.where(int(np.argmax(numbers == number)))
 
-        weights = np.array(exact_numbers(texts.to_pylist(), table.separator, "weight", where))[numbers]
-    if np.isnan(weights).all():
-        return None
+def _numbers(table: Table, column: int) -> Array:
+    def where(number: int) -> object:
+        return table.where(int(np.argmax(numbers == number)))
+
+    if (weights := plain_numbers(table.columns[column], table.separator)) is not None:
+        return weights
+    numbers, texts = distinct(table.array(column))
+    return np.asarray(np.array(exact_numbers(texts.to_pylist(), table.separator, "weight", where))[numbers])
+
+
+def _checked(table: Table, column: int, weights: Array) -> Array:
     if (bad := ~((weights >= 0) & (weights <= np.finfo(np.float32).max))).any():
         row = int(bad.argmax())
         raise InputError(

@@ -21,7 +21,9 @@ from whichnode.io.limits import check_limit, check_memory
 from whichnode.io.schema.mentions import Mentions, expanded
 from whichnode.io.schema.model import EdgeSchema, End, Schema
 from whichnode.io.schema.sources import Sources
-from whichnode.io.table import Table, counted
+from whichnode.io.table import Line, Table, counted
+
+READING_BYTES = 48  # for each edge
 
 Rosters: TypeAlias = Mapping[str, Roster]
 Places: TypeAlias = dict[str, Array]  # by kind, the position of each of an end's ids, or −1
@@ -50,7 +52,7 @@ class Linked:
 def edge_table(entry: EdgeSchema, sources: Sources) -> Table:
     table = sources.table(entry)
     check_limit("edges", len(table), table.name)
-    check_memory(48 * len(table), f"Reading {table.name}")
+    check_memory(READING_BYTES * len(table), f"Reading {table.name}")
     return table.without_total(lambda cells: not all(cells[table.find(end.column[0])] for end in entry.ends))
 
 
@@ -74,7 +76,8 @@ def of_edges(
         relations.append(relation if whole.all() else edges_at(relation, np.flatnonzero(whole)))
         placed |= whole
     if not placed.all():
-        _note_lacking(table, np.flatnonzero(~placed) if rows is None else rows[~placed], placed.any())
+        lacking = np.flatnonzero(~placed) if rows is None else rows[~placed]
+        note_lacking(table, table.where(lacking[0]), len(lacking), placed.any())
     typed = next((table.names[at] for at, role in roles.items() if role == "type"), None)
     return [
         Linked(f"edges.{name}", each, typed) for each in [*filter(len, relations)] or relations[:1]
@@ -124,13 +127,12 @@ def _place(table: Table, side: Mentions, end: End, rosters: Rosters) -> Places:
     return {kind: rosters[kind].place(table, [side], left)} | places
 
 
-def _note_lacking(table: Table, rows: Array, others_are_whole: bool | np.bool) -> None:
+def note_lacking(table: Table, first: Line, count: int, others_are_whole: bool | np.bool) -> None:
     if not others_are_whole:
         raise InputError(
             f"No edge in {table.name} has two ends that name nodes. Name the right columns with "
             "--source-column and --target-column."
         )
     table.notices.append(
-        f"{table.where(rows[0])}: the edge lacks one of its two ends. {counted(len(rows), 'such edge')} left "
-        "out."
+        f"{first}: the edge lacks one of its two ends. {counted(count, 'such edge')} left out."
     )

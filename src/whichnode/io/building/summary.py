@@ -1,12 +1,13 @@
 """What was understood of the input, for the user to check."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 
-from whichnode.graph import Graph, Relation
+from whichnode.graph import Graph
+from whichnode.graph.edge_list import Tally
 from whichnode.io.table import counted, listed
 from whichnode.tasks.multilabel import names_in
 
@@ -47,8 +48,8 @@ class Summary:
     def note_role(self, source: str, role: str, column: str) -> None:
         self.roles.setdefault(source, {}).setdefault(role, []).append(column)
 
-    def count(self, graph: Graph, relations: Sequence[Relation], labels: Collection[Any]) -> None:
-        """`relations` are those that the graph was made of."""
+    def count(self, graph: Graph, tallies: Iterable[Tally], labels: Collection[Any]) -> None:
+        """`tallies` are of the relation that a plain graph was made of."""
         self.graph = graph
         self.nodes, self.edges, self.features = graph.n_nodes, graph.n_edges, graph.n_features
         self.labelled, self.classes = (
@@ -64,12 +65,9 @@ class Summary:
             self.structure = _structure(graph)
             return
         self.isolated = int(np.count_nonzero(np.diff(graph.adjacency.indptr) == 0))
-        for relation in relations:
-            links = relation.ends[0] != relation.ends[1]
-            self.self_loops = len(links) - int(np.count_nonzero(links))
-            counting = links if relation.weights is None else links & (relation.weights > 0)
-            self.merged = int(np.count_nonzero(counting)) - graph.n_edges
-            if weightless := int(np.count_nonzero(links) - np.count_nonzero(counting)):
+        for rows, self.self_loops, weightless in tallies:
+            self.merged = rows - self.self_loops - weightless - graph.n_edges
+            if weightless:
                 self.notices.append(
                     f"{counted(weightless, 'edge')} of weight zero left out. To keep them, pass "
                     "--weight-column none."

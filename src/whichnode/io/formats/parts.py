@@ -20,7 +20,14 @@ _PROSE = re.compile(r"(?i)(^|/)(readme|licen[cs]e)(\.txt)?$|\.(md|cff|pdf|html|p
 
 
 def members(pack: File) -> list[File]:
-    """The files of a folder or a zip file, with part 2 before part 10."""
+    """The files of a folder or a zip file that are not blank."""
+    if not (files := [file for file in listed_members(pack) if file.data and not file.data.isspace()]):
+        raise InputError(f"{pack.name} holds no table. Check the path.")
+    return files
+
+
+def listed_members(pack: File) -> list[File]:
+    """With part 2 before part 10. A folder's files are not read."""
     found: dict[str, bytes | None]
     if pack.is_folder:
         found = {at.relative_to(pack.path).as_posix(): None for at in pack.path.rglob("*") if at.is_file()}
@@ -31,10 +38,7 @@ def members(pack: File) -> list[File]:
             raise InputError(f"{pack.name} holds another zip file. Unpack it first.")
     names = [name for name in found if not (_LITTER.search(name) or _PROSE.search(name))]
     names.sort(key=lambda name: (len(name), name))
-    files = [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
-    if not (files := [file for file in files if file.data and not file.data.isspace()]):
-        raise InputError(f"{pack.name} holds no table. Check the path.")
-    return files
+    return [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
 
 
 def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str, Table]]) -> dict[str, Table]:

@@ -42,14 +42,14 @@ def read_parquet(file: File) -> dict[str, Table]:
     with file.parsing():
         stored = parquet.ParquetFile(BufferReader(file.data))
         check_memory(4 * stored.metadata.num_rows * stored.metadata.num_columns, f"Reading {file.name}")
-        return _of_arrow(file.name, stored.read())
+        return of_arrow(file.name, stored.read())
 
 
 def read_arrow(file: File) -> dict[str, Table]:
     from pyarrow import ipc
 
     with file.parsing():
-        return _of_arrow(file.name, ipc.open_file(file.data).read_all())
+        return of_arrow(file.name, ipc.open_file(file.data).read_all())
 
 
 def read_frame(frame: Any) -> dict[str, Table]:
@@ -67,7 +67,7 @@ def read_frame(frame: Any) -> dict[str, Table]:
         return {"": Table("the frame", names, [*map(typed_column, columns)], native=True)}
     if not hasattr(frame, "__arrow_c_stream__"):
         raise InputError(f"A {type(frame).__name__} is no table. Give a path, or a pandas or Polars frame.")
-    return _of_arrow("the frame", pa.table(frame), native=True)
+    return of_arrow("the frame", pa.table(frame), native=True)
 
 
 def typed_column(values: Iterable[Any]) -> Any:
@@ -84,7 +84,7 @@ def typed_column(values: Iterable[Any]) -> Any:
     return ["" if value is pd.NA else cell_text(value) for value in values]
 
 
-def _of_arrow(name: str, table: Any, native: bool = False) -> dict[str, Table]:
+def of_arrow(name: str, table: Any, native: bool = False) -> dict[str, Table]:
     table.validate(full=True)
     names = ["" if column == "__index_level_0__" else column for column in table.column_names]
     return {"": Table(name, names, [*map(_decoded, table.columns)], native=native)}

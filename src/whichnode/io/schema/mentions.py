@@ -34,6 +34,12 @@ class Mentions:
         used[self.codes] = True
         return used
 
+    def using(self, used: Array) -> "Mentions":
+        """For cells that are only a sample of those that use these ids."""
+        twin = replace(self)
+        vars(twin)["used"] = used
+        return twin
+
     @cached_property
     def own(self) -> Column:
         """The ids that these cells name."""
