@@ -2,6 +2,7 @@
 
 import numpy as np
 import scipy.sparse as sp
+from scipy.spatial import KDTree
 from sklearn.datasets import load_digits, make_moons
 from sklearn.neighbors import kneighbors_graph
 
@@ -9,6 +10,7 @@ from whichnode import Graph
 from whichnode.arrays import row_blocks, unit_rows
 
 RARE_SHARE = 0.002
+HARD = {"homophily": 0.4, "signal": 0.12}  # for `planted`, so that a loss of accuracy shows
 
 
 def thin_graphs():
@@ -33,8 +35,17 @@ def noisy_features(truth, width, rng, signal=0.15):
     return features
 
 
-def planted(n_nodes, n_edges, n_features, n_classes, homophily=0.6, seed=0):
+def planted(n_nodes, n_edges, n_features, n_classes, homophily=0.6, signal=0.15, seed=0):
     """(adjacency, features, classes), with Pareto degrees and nodes in random order. Class 0 is rare."""
+    ends, truth, rng = planted_edges(n_nodes, n_edges, n_classes, homophily, seed)
+    adjacency = sp.csr_array((np.ones(n_edges, np.float32), tuple(ends)), shape=(n_nodes, n_nodes))
+    adjacency = adjacency + adjacency.T
+    adjacency.data[:] = 1
+    return adjacency, noisy_features(truth, n_features, rng, signal), truth
+
+
+def planted_edges(n_nodes, n_edges, n_classes, homophily, seed=0):
+    """(ends, classes, the generator)."""
     rng = np.random.default_rng(seed)
     shares = rng.uniform(0.5, 1.5, n_classes - 1)
     truth = rng.choice(n_classes, n_nodes, p=[RARE_SHARE, *(1 - RARE_SHARE) * shares / shares.sum()])
@@ -48,10 +59,13 @@ def planted(n_nodes, n_edges, n_features, n_classes, homophily=0.6, seed=0):
         inside, own = rng.random(len(sources)) < homophily, truth[sources]
         low, high = np.where(inside, bounds[own], 0), np.where(inside, bounds[own + 1], len(tickets))
         ends[:, block] = sources, tickets[rng.integers(low, high)]
-    adjacency = sp.csr_array((np.ones(n_edges, np.float32), tuple(ends)), shape=(n_nodes, n_nodes))
-    adjacency = adjacency + adjacency.T
-    adjacency.data[:] = 1
-    return adjacency, noisy_features(truth, n_features, rng), truth
+    return ends, truth, rng
+
+
+def spatial(n_nodes, neighbours=16, n_classes=8):
+    """(adjacency, classes): random points in a square, each linked to its nearest, and regions of it."""
+    points = np.random.default_rng(0).random((n_nodes, 2))
+    return kneighbors_graph(points, neighbours, n_jobs=-1), KDTree(points[:n_classes]).query(points)[1]
 
 
 def sparse_classes(truth, inside, distance, rng):

@@ -5,25 +5,30 @@ import tempfile
 import threading
 import time
 from concurrent.futures import ProcessPoolExecutor
+from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 import psutil
 import scipy.sparse as sp
 
 from benchmarks.data import load
-from benchmarks.generated import planted
+from benchmarks.generated import HARD, planted, spatial
 from benchmarks.protocol import run_parts
 from benchmarks.publish import table
-from benchmarks.speed import arxiv_features, default_round_time, shown, timed
+from benchmarks.speed import arxiv_features, shown, timed
 from whichnode import Graph, Learner
 from whichnode.arrays import scaled
-from whichnode.graph.blocks import workers_for
+from whichnode.graph import blocks
 from whichnode.graph.diffusion import Diffusion
+from whichnode.graph.renumbering import permuted
+from whichnode.views.structure import cells
 
 PARTS = ("data", "indices", "indptr", "features", "truth")
-HEADER = ["Nodes", "Edges", "Features", "Classes", "Strategy", "First batch", "Peak memory", "A round"]
-HEADER += ["Accuracy at 10c", "Recall of the rare class"]
+HEADER = ["Graph", "Nodes", "Edges", "Features", "Classes", "First batch", "In SciPy products", "Peak memory"]
+HEADER += ["A round", "Accuracy at 10c"]
+MILLION = 1_000_000, 10_000_000, 100, 10
 
 
 def apart(work, *arguments):
@@ -32,12 +37,27 @@ def apart(work, *arguments):
         return pool.submit(work, *arguments).result()
 
 
-def generate(folder, sizes):
-    adjacency, features, truth = planted(*sizes)
+def generated(*sizes):
+    return planted(*sizes, **HARD)
+
+
+def dense(*sizes):
+    """So many edges tell the classes apart unless far fewer follow them."""
+    return planted(*sizes, homophily=0.12, signal=HARD["signal"])
+
+
+def arxiv():
+    data = load("ogbn_arxiv")
+    return data.graph.adjacency, arxiv_features(), data.truth
+
+
+def save(folder, make, sizes):
+    adjacency, features, truth = make(*sizes)
     for name, array in zip(
         PARTS, (adjacency.data, adjacency.indices, adjacency.indptr, features, truth), strict=True
     ):
         np.save(folder / name, array)
+    return len(truth), adjacency.nnz // 2, features.shape[1], truth.max() + 1
 
 
 def arrays(folder, mode=None):
@@ -45,30 +65,40 @@ def arrays(folder, mode=None):
     return sp.csr_array(tuple(parts), shape=(len(truth), len(truth))), features, np.array(truth)
 
 
+def memory(pid):
+    """A process's own bytes, and those of its mapped files, which the system can drop."""
+    try:
+        used = psutil.Process(pid).memory_info()
+    except psutil.Error:
+        return 0, 0
+    return used.rss - (mapped := getattr(used, "shared", 0)), mapped
+
+
 def watch_memory(peak):
-    """Resident memory that is not backed by a file. Mapped pages can be dropped, so they are no limit."""
     while True:
-        memory = psutil.Process().memory_info()
-        peak[0] = max(peak[0], memory.rss - getattr(memory, "shared", 0))
+        peak[0] = max(peak[0], memory(None)[0])
         time.sleep(0.02)
 
 
-def trial(folder, strategy, mode):
+def trial(folder, mode):
     peak = [0]
     threading.Thread(target=watch_memory, args=[peak], daemon=True).start()
     adjacency, features, truth = arrays(folder, mode)
     began = time.perf_counter()
-    learner = Learner(graph := Graph(adjacency, features), strategy)
+    learner = Learner(graph := Graph(adjacency, features))
     batch = learner.ask(15)
-    first, times = time.perf_counter() - began, []
+    first, most, times = time.perf_counter() - began, peak[0], []
     while len(learner.labels) < 10 * (truth.max() + 1):
         learner.tell({node: truth[node] for node in batch})
         seconds, batch = timed(lambda: learner.ask(5))
         times.append(seconds)
-    rng = np.random.default_rng(0)
-    scored = rng.choice(graph.n_nodes, 20_000, replace=False), np.flatnonzero(truth == 0)[:2000]
-    right = [np.mean(learner.predict(nodes).labels == truth[nodes]) for nodes in scored]
-    return first, peak[0] / 2**30, np.mean(times[-20:]), *right
+    scored = np.random.default_rng(0).choice(graph.n_nodes, 20_000, replace=False)
+    return (
+        first,
+        most / 2**30,
+        np.median(times[-20:]),
+        np.mean(learner.predict(scored).labels == truth[scored]),
+    )
 
 
 def product_time(folder):
@@ -78,73 +108,79 @@ def product_time(folder):
     return min(timed(lambda: hat @ features)[0] for _ in range(2))
 
 
-def measure(sizes, strategies=("doctor-plus",), mode=None, product=False):
-    """The table's lines, the first strategy's figures, and the time of one SciPy product."""
+def measure(title, make, sizes=(), mode=None, repeats=1):
+    """A line of the table, with the median of each figure."""
     with tempfile.TemporaryDirectory() as name:
-        apart(generate, folder := Path(name), sizes)
-        trials = [apart(trial, folder, strategy, mode) for strategy in strategies]
-        seconds = apart(product_time, folder) if product else None
-    lines = [
-        [*(f"{size:,}" for size in sizes), f"`{strategy}`", shown(first), f"{memory:.1f} GiB", shown(round)]
-        + [f"{share:.1%}" for share in right]
-        for strategy, (first, memory, round, *right) in zip(strategies, trials, strict=True)
-    ]
-    return lines, trials[0], seconds
+        counts = apart(save, folder := Path(name), make, sizes)
+        trials = [(*apart(trial, folder, mode), apart(product_time, folder)) for _ in range(repeats)]
+    first, most, round, accuracy, product = np.median(trials, axis=0)
+    figures = [shown(first), f"{first / product:.1f}", f"{most:.2f} GiB", shown(round), f"{accuracy:.1%}"]
+    return [title, *(f"{count:,}" for count in counts), *figures]
 
 
 def growth():
-    small, few, _ = measure((100_000, 1_000_000, 100, 10))
-    large, many, _ = measure((1_000_000, 10_000_000, 100, 10))
-    remark = f"Ten times the nodes take {many[0] / few[0]:.1f} times as long."
-    return {"growth": f"{table(HEADER, small + large)}\n\n{remark}"}
-
-
-def products():
-    lines, (first, _, round, *_), product = measure((2_400_000, 62_000_000, 100, 47), product=True)
-    data = load("ogbn_arxiv")
-    arxiv = default_round_time(Graph(data.graph.adjacency, arxiv_features()), data.truth, data.pool[:400], 20)
-    remark = (
-        f"The first batch takes as long as {first / product:.1f} SciPy products of Â with the features "
-        f"({shown(product)} each), and a round {round / arxiv:.1f} times one on ogbn-arxiv."
-    )
-    return {"products": f"{table(HEADER, lines)}\n\n{remark}"}
-
-
-def reddit():
-    return {"reddit": table(HEADER, measure((233_000, 57_000_000, 602, 41), ("doctor-plus", "doctor"))[0])}
+    lines = [
+        measure("Generated", generated, (100_000, 1_000_000, 100, 10), repeats=3),
+        measure("ogbn-arxiv", arxiv, repeats=3),
+        measure("Generated", generated, MILLION, repeats=3),
+        measure("As large as Reddit", dense, (233_000, 57_000_000, 602, 41)),
+        measure("As large as ogbn-products", generated, (2_400_000, 62_000_000, 100, 47)),
+    ]
+    return {"growth": table(HEADER, lines)}
 
 
 def beyond():
-    return {"beyond": table(HEADER, measure((10_000_000, 100_000_000, 100, 10), mode="r")[0])}
+    return {
+        "beyond": table(HEADER, [measure("Generated", generated, (10_000_000, 100_000_000, 100, 10), "r")])
+    }
+
+
+def precision():
+    """The same random answers, on a basis from float32 rows and SciPy, and on the usual one."""
+
+    def accuracy(adjacency, features, truth):
+        graph, scores = Graph(adjacency, features), []
+        for seed in range(10):
+            order = np.random.default_rng(seed).permutation(len(truth))
+            told, scored, _ = np.split(order, np.cumsum([20 * (truth.max() + 1), 20_000]))
+            (learner := Learner(graph)).tell(dict(zip(told.tolist(), truth[told].tolist(), strict=True)))
+            scores.append(np.mean(learner.predict(scored).labels == truth[scored]))
+        return f"{np.mean(scores):.2%}"
+
+    lines, (links, regions) = [], spatial(1_000_000)
+    graphs = {"ogbn-arxiv": arxiv(), "Generated": generated(*MILLION), "Spatial": (links, None, regions)}
+    for title, parts in graphs.items():
+        with patch.object(blocks, "LARGE", np.inf):
+            exact = accuracy(*parts)
+        lines.append([title, f"{len(parts[2]):,}", exact, accuracy(*parts)])
+    return {"precision": table(["Accuracy at 20c", "Nodes", "Float32 rows", "Bytes"], lines)}
+
+
+def best(work):
+    return min(timed(work)[0] for _ in range(4))
 
 
 def kernels():
-    """The sparse product beside the speed of memory, and the dense one beside a large square product."""
-    adjacency = planted(1_000_000, 10_000_000, 1, 10)[0]
-    rows, square = (np.ones(shape, np.float32) for shape in ((1_000_000, 128), (4096, 4096)))
-    ones = np.ones(len(rows))
+    """One product with 128 columns, and what an order that keeps neighbours together would save."""
 
-    def best(work):
-        return min(timed(work)[0] for _ in range(4))
+    def product(adjacency):
+        ones = np.ones(adjacency.shape[0])
+        with blocks.workers_for(len(ones), entries=adjacency.nnz) as workers:
+            times = Diffusion(workers, adjacency, ones, ones).times(workers.rows(128, floats.__getitem__))
+            seconds = best(lambda: workers.map(lambda block: times(block).size))
+            return seconds, cells(workers, adjacency, np.random.default_rng(0))
 
-    peak = 2 * len(square) ** 3 / best(lambda: square @ square) / 1e9
-    bandwidth = rows.nbytes / best(lambda: rows @ rows[0]) / 1e9
-    with workers_for(len(rows)) as workers:
-        operator = Diffusion(workers, adjacency, ones, ones, ones)
-        read = 4 * (adjacency.nnz + len(rows)) * rows[0].nbytes / best(lambda: operator.run(rows, 4)) / 1e9
-        turn = np.ones((128, 128), np.float32)
-        flops = 2 * rows.size * 128 / best(lambda: workers.map(lambda block: (rows[block] @ turn).size)) / 1e9
-    lines = [
-        [
-            "Sparse product: rows gathered",
-            f"{read:.0f} GB/s",
-            f"{bandwidth:.0f} GB/s",
-            f"{read / bandwidth:.0%}",
-        ],
-        ["Tall dense product", f"{flops:.0f} GFLOP/s", f"{peak:.0f} GFLOP/s", f"{flops / peak:.0%}"],
-    ]
-    return {"kernels": table(["Kernel", "Reaches", "The machine's limit", "Share"], lines)}
+    floats, lines = np.random.default_rng(0).random((1_000_000, 128), np.float32), []
+    graphs = {"ogbn-arxiv": arxiv()[0], "Generated": generated(*MILLION)[0], "Spatial": spatial(1_000_000)[0]}
+    for title, given in graphs.items():
+        adjacency = Graph(given).adjacency
+        scipy, (own, cell) = best(partial(adjacency.dot, floats[: given.shape[0]])), product(adjacency)
+        reordering, ordered = timed(lambda: permuted(adjacency, np.argsort(cell, kind="stable")))  # noqa: B023
+        figures = scipy, own, product(ordered)[0], reordering
+        lines.append([title, *map(shown, figures[:2]), f"{scipy / own:.1f}×", *map(shown, figures[2:])])
+    header = ["One product", "SciPy", "Compiled", "Ratio", "With nodes in order of place", "Putting them so"]
+    return {"kernels": table(header, lines)}
 
 
 def main():
-    run_parts(__doc__, "performance.md", [growth, products, reddit, beyond, kernels])
+    run_parts(__doc__, "performance.md", [growth, beyond, precision, kernels])

@@ -102,6 +102,13 @@ class Cluster:
                 if future.status == "error":
                     raise
                 _wait_for_a_worker(self._client)
+                if all(
+                    each["status"] == "paused" for each in self._client.scheduler_info()["workers"].values()
+                ):
+                    print(
+                        "Waiting: the workers are paused, as they are near their memory limit.",
+                        file=sys.stderr,
+                    )
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:

@@ -37,7 +37,7 @@ def merged(executor: Executor, runs: Sequence[Run], n_nodes: int) -> Sparse:
     """As `edge_matrix` of all the parts' edges."""
 
     def rows_of(span: slice) -> tuple[Array, Array, Array]:
-        return matrix_rows(Entries.joined([entries.within(span) for entries in parts]), span)
+        return matrix_rows(Entries.joined([_taken(entries.within(span)) for entries in parts]), span)
 
     parts, marks = [run.entries for run in runs], np.sort(np.concatenate([run.marks for run in runs]))
     step = max(2 * part_size(len(marks) * MARK // 2) // MARK, 1)
@@ -48,6 +48,14 @@ def merged(executor: Executor, runs: Sequence[Run], n_nodes: int) -> Sparse:
     )
     starts = np.cumsum(np.concatenate([[0], *map(np.diff, own_starts)]), dtype=np.int32)
     return sp.csr_array((_chained(executor, values), _chained(executor, columns), starts), (n_nodes, n_nodes))
+
+
+def _taken(entries: Entries) -> Entries:
+    """A copy, since a search in a mapped file maps far more of it than it reads."""
+    words, weights = entries
+    copy = Entries(words.copy(), None if weights is None else weights.copy())
+    let_go(words, weights)
+    return copy
 
 
 def _chained(executor: Executor, pieces: Sequence[Array]) -> Array:

@@ -19,7 +19,7 @@ def mapping_of(array: Any) -> Any:
     return None
 
 
-def let_go(*arrays: Array) -> None:
+def let_go(*arrays: Array | None) -> None:
     """Leave their pages to the file, so that this process no longer holds them."""
     for mapping in map(mapping_of, arrays):
         if mapping is not None:

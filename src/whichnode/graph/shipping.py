@@ -116,7 +116,7 @@ class _Reader(pickle.Unpickler):
 
     def persistent_load(self, place: _Place) -> Array:
         if place.file not in self.mappings:
-            mapping = np.memmap(place.file, np.uint8, "r+" if place.writeable or place.is_copy else "r")
+            mapping = np.memmap(place.file, np.uint8, "r+" if place.writeable else "r")
             self.mappings[place.file] = _owning(mapping) if self.owns and place.is_copy else mapping
         return np.ndarray(place.shape, place.dtype, self.mappings[place.file], place.offset, place.strides)
 

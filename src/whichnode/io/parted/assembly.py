@@ -12,19 +12,18 @@ from whichnode.graph.cache import Cache
 from whichnode.graph.edge_list import Tally
 from whichnode.graph.edge_parts import Run, merged
 from whichnode.graph.texts import Texts
-from whichnode.io.arrow import packed, positions_in, unpacked
+from whichnode.io.arrow import as_text, distinct, packed, positions_in, stacked, unpacked
 from whichnode.io.building.assembly import Assembly
 from whichnode.io.building.earlier import Kept
 from whichnode.io.building.edge_columns import described_edges, read_weights
 from whichnode.io.building.edges import READING_BYTES, Linked, note_lacking
 from whichnode.io.building.nodes import LABEL_LIKE
-from whichnode.io.join import number_ids
 from whichnode.io.limits import check_memory
 from whichnode.io.parted import files
 from whichnode.io.parted.sources import PartedSources
 from whichnode.io.schema.model import Schema
 from whichnode.io.schema.sources import Sources
-from whichnode.io.table import Line, listed
+from whichnode.io.table import Line, Table, listed
 from whichnode.progress import track
 
 
@@ -80,7 +79,7 @@ class PartedAssembly(Assembly):
             names["target"],
             *([] if described.weights is None else [names["weight"]]),
         ]
-        self._read = partial(_read_part, columns, packed(sides[0].ids), positions)
+        self._read = files.task(partial(_read_part, columns, packed(sides[0].ids), positions), columns)
         self._tasks = files.in_tasks(self._sources.pieces(table))
         return [Linked(f"edges.{name}", Relation(name, kind, kind, np.empty((2, 0), np.int32), False))]
 
@@ -101,14 +100,13 @@ class _Part(NamedTuple):
     first_lacking: Line | None
 
 
-def _read_part(columns: list[str], ids: Texts, positions: Array, pieces: list[files.Piece]) -> _Part:
+def _read_part(columns: list[str], ids: Texts, positions: Array, table: Table) -> _Part:
     """`positions` has the node for each of the `ids`. They are many, so they are sought among the part's."""
-    table = files.read(pieces, columns)
     source, target, *weight = map(table.find, columns)
-    codes, own = number_ids([table.columns[source], table.columns[target]])
+    codes, own = distinct(stacked([table.columns[source], table.columns[target]]))
     nodes = np.full(len(own) + 1, -1, np.int32)  # the last takes the ids that this part lacks
-    nodes[positions_in(own, unpacked(ids))] = positions
-    ends = nodes.take(codes)
+    nodes[positions_in(as_text(own), unpacked(ids))] = positions
+    ends = nodes.take(codes).reshape(2, -1)
     whole = (ends >= 0).all(axis=0)
     ends, weights = ends[:, whole], read_weights(table, *weight)[whole] if weight else None
     lacking = np.flatnonzero(~whole)

@@ -1,18 +1,21 @@
 """Parquet files as a sample of their rows, and as parts that a worker can read."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import pyarrow as pa
 from pyarrow import parquet
 
+from whichnode.errors import InputError
 from whichnode.graph.edge_parts import part_size
 from whichnode.io.files import File
 from whichnode.io.formats.parts import concatenated, in_parts, listed_members
 from whichnode.io.formats.typed import of_arrow
 from whichnode.io.table import Line, Table
+
+T = TypeVar("T")
 
 SAMPLE, FEWEST = 100_000, 100  # rows in all, and from each file
 
@@ -27,6 +30,8 @@ class Piece(NamedTuple):
     size: int
 
     def read(self, columns: Sequence[str]) -> Table:
+        if not self.path.exists():
+            raise InputError(f"A worker cannot see {self.path}. Put it where every machine does.")
         with File(self.name).parsing(), parquet.ParquetFile(self.path) as stored:
             table = of_arrow(self.name, stored.read_row_group(self.group, columns, use_threads=False))[""]
         return replace(table, lines=lambda row: Line(self.name, "row", self.before + row + 1))
@@ -74,9 +79,15 @@ def in_tasks(pieces: Sequence[Piece]) -> list[list[Piece]]:
     return tasks
 
 
-def read(pieces: Sequence[Piece], columns: Sequence[str]) -> Table:
-    pa.default_memory_pool().release_unused()
-    return concatenated([piece.read(columns) for piece in pieces])
+def task(work: Callable[[Table], T], columns: Sequence[str]) -> Callable[[Sequence[Piece]], T]:
+    """What a worker runs for some pieces."""
+
+    def run(pieces: Sequence[Piece]) -> T:
+        result = work(concatenated([piece.read(columns) for piece in pieces]))
+        pa.default_memory_pool().release_unused()  # or it counts against the worker's limit from now on
+        return result
+
+    return run
 
 
 def _is_parquet(file: File) -> bool:

@@ -1,13 +1,11 @@
 """Sources in which a Parquet edge table is only a sample, whose ends still mention every id."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from whichnode.errors import InputError
 from whichnode.graph.executors import Executor
 from whichnode.io.arrow import Column, as_text, is_among, positions_in, stacked
 from whichnode.io.formats import Tables
@@ -71,16 +69,14 @@ class PartedSources(Sources):
         return parts if len(parts) == len(entry.file) else []
 
     def _all_mentions(self, table: Table, columns: list[int]) -> list[Mentions]:
-        def distinct(pieces: list[files.Piece]) -> list[Column]:
-            if lost := [piece.path for piece in pieces if not Path(piece.path).exists()]:
-                raise InputError(f"A worker cannot see {lost[0]}. Put it where every machine does.")
-            part = files.read(pieces, names)
+        def distinct(part: Table) -> list[Column]:
             return [pc.unique(part.columns[part.find(name)]) for name in names]
 
         names, tasks = [table.names[at] for at in columns], files.in_tasks(pieces := self.pieces(table))
         check_limit("edges", sum(piece.size for piece in pieces), table.name)
         unions = _Union(), _Union()
-        for found in track(self.executor.map(distinct, tasks), "Reading the edges' ids, part", len(tasks)):
+        results = self.executor.map(files.task(distinct, names), tasks)
+        for found in track(results, "Reading the edges' ids, part", len(tasks)):
             for union, ids in zip(unions, found, strict=True):
                 union.add(ids)
         owns = [as_text(union.ids()) for union in unions]
