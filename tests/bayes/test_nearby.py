@@ -19,7 +19,7 @@ def dense_map(graph, answered):
 def test_it_matches_the_dense_map(edges, answered, asked):
     graph, answered, asked = from_edges(12, list(edges)), np.array(answered, int), np.array(asked, int)
     values = np.random.default_rng(0).normal(size=(len(answered), 3))
-    nearby, dense = Nearby(graph.adjacency, graph.components, answered, 0.5), dense_map(graph, answered)
+    nearby, dense = Nearby(graph.links, graph.components, answered, 0.5), dense_map(graph, answered)
     np.testing.assert_allclose(nearby.times(values, asked), dense[asked] @ values, atol=1e-6)
     np.testing.assert_allclose(nearby.row(3), dense[3], atol=1e-6)
     for number, passed in enumerate(nearby.from_others(values)):

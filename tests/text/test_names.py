@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from whichnode import Assessment, Learner, Notice, Project, read_graph
+from whichnode.sources.hints import names
 
 TOPICS = ["fruit", "tool", "bird"]
 
@@ -80,3 +81,11 @@ def test_a_name_starts_a_search_and_then_leaves_it_to_the_answers(graph, truth):
     for learner in named, plain:
         learner.tell({"n0": "bird", "n1": "tool", "n2": "fruit"})
     assert named.ranking("bird", 40) == plain.ranking("bird", 40)
+
+
+@pytest.mark.parametrize(
+    ("name", "words"),
+    [("SmallShop", "Small Shop"), ("small_shop 2", "small shop"), ("Café", "Café"), ("हिन्दी-IT", "हिन्दी IT")],
+)
+def test_a_name_is_split_between_its_words_only(name, words):
+    assert " ".join(names._words(name)) == words

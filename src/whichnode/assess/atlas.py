@@ -54,7 +54,7 @@ def _layout(graph: Graph) -> dict[str, Array]:
     if len(nodes) > 5:
         places = TSNE(perplexity=min(25, len(nodes) / 3), max_iter=400, random_state=0).fit_transform(places)
     places = places[:, :2].astype(float)
-    links = np.argwhere(np.triu(graph.adjacency[nodes][:, nodes].toarray()))
+    links = np.argwhere(np.triu(graph.links[nodes][:, nodes].toarray()))
     return {
         "nodes": nodes,
         "places": (places - places.min(axis=0)) / np.ptp(places, axis=0).clip(min=1e-9),

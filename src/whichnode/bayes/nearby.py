@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse, row_blocks
+from whichnode.arrays import Array, row_blocks
+from whichnode.graph.layered import Layered
 from whichnode.graph.stacking import Patched, places
 
 COMPONENT_DOUBT = 0.5  # answers' worth of belief that a component is like the rest of the graph
@@ -19,21 +20,18 @@ class Nearby:
     S[i, l] = strength · (Â[i, l] + [i and l share a component] / (its answers + COMPONENT_DOUBT)).
     """
 
-    def __init__(self, links: Sparse, components: Array, answered: Array, strength: float) -> None:
+    def __init__(self, links: Layered, components: Array, answered: Array, strength: float) -> None:
         self._component_of: Any = components
         self._answered, self._strength = answered, strength
         self._components = components[answered]
         _, slots, sizes = np.unique(self._components, return_inverse=True, return_counts=True)
         self._sizes = sizes[slots]  # how many answers each answer's component has
-        data, indices, starts = links.data, links.indices, links.indptr
-        self._counts = starts[answered + 1] - starts[answered]
-        counts = np.where(self._counts > HUB, 0, self._counts)
-        givers = np.arange(len(answered)).repeat(counts)
-        edges = np.arange(len(givers)) + (starts[answered] - counts.cumsum() + counts)[givers]
-        self._givers, self._takers = givers, indices[edges]
-        relative = data[edges] * counts[givers] / np.bincount(givers, data[edges])[givers]
-        theirs = starts[self._takers + 1] - starts[self._takers]
-        self._links = relative / np.sqrt((counts[givers] + 1.0) * (theirs + 1))
+        self._counts = links.counts(answered)
+        edges = links[answered[heeded := np.flatnonzero(self._counts <= HUB)]]
+        self._givers, self._takers = heeded.repeat(np.diff(edges.indptr)), edges.indices
+        counts = self._counts[self._givers]
+        relative = edges.data * counts / np.bincount(self._givers, edges.data)[self._givers]
+        self._links = relative / np.sqrt((counts + 1.0) * (links.counts(self._takers) + 1))
 
     def beside(self, nodes: Array, takers: Array, partners: Array) -> "Nearby":
         """The map to new `nodes`, from their links as pairs of positions. Each link counts as a usual one."""

@@ -82,7 +82,7 @@ class Addition:
                 touched[kind][ends[inside]] = True
         if graph.is_plain:
             nodes = np.flatnonzero(touched[graph.kind.name])
-            edges: Sparse = graph.adjacency[nodes].tocoo()
+            edges: Sparse = graph.links[nodes].tocoo()
             old = [replace(self.relations[0], ends=np.array([nodes[edges.row], edges.col]), weights=None)]
         else:
             old = [

@@ -1,6 +1,7 @@
 """The Graph: who is linked to whom, what is known of each node, and what each is called."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from functools import reduce
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from whichnode.errors import InputError
 from whichnode.graph.cache import Cache
 from whichnode.graph.ids import Id, Ids
 from whichnode.graph.kinds import Features, Kind
+from whichnode.graph.layered import Layered
 from whichnode.graph.matrices import feature_matrix, undirected
 from whichnode.graph.paths import RelationPath, paths
 from whichnode.graph.relations import Relation, count_pairs
@@ -131,6 +133,11 @@ class Graph:
         )
 
     @property
+    def links(self) -> Layered:
+        """The adjacency, for reading a few rows. Added rows do not make it copy the others."""
+        return Layered(self.adjacency)
+
+    @property
     def features(self) -> Matrix | None:
         """Float32, dense or CSR, without gaps. Several groups are joined so that none drowns the others."""
         from whichnode.graph.features import combined
@@ -180,8 +187,8 @@ class Graph:
 
     def neighbours(self, position: int) -> Array:
         """The positions of the nodes linked to the node at this position."""
-        indices, starts = self.adjacency.indices, self.adjacency.indptr
-        return np.asarray(indices[starts[position] : starts[position + 1]])
+        rows = [each.indices[each.indptr[position] : each.indptr[position + 1]] for each in self.links.layers]
+        return np.asarray(reduce(np.union1d, rows))
 
     @staticmethod
     def from_networkx(graph: Any, **options: Any) -> "Graph":

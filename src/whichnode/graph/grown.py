@@ -14,6 +14,7 @@ from whichnode.graph.cache import Cache
 from whichnode.graph.edge_list import edge_matrix
 from whichnode.graph.graph import Graph
 from whichnode.graph.kinds import Kind
+from whichnode.graph.layered import Layered
 from whichnode.graph.newcomers import Newcomers, Trail, routes
 from whichnode.graph.stacking import Chained, ChainedIds, StackedGroups
 
@@ -47,19 +48,18 @@ class Grown(Graph):
 
     @property
     def adjacency(self) -> Sparse:
-        return self.cache.sparse("adjacency-1", lambda: self.linked(self.base.adjacency))
+        return self.links.whole
 
-    def linked(self, old: Sparse, gains: Sequence[float] | None = None) -> Sparse:
-        """A matrix on the base's nodes, with the new links of each route times its gain."""
-        starts = np.pad(old.indptr, (0, self.n_nodes - old.shape[0]), "edge")
-        return sp.csr_array((old.data, old.indices, starts), (self.n_nodes,) * 2).maximum(self._links(gains))
+    @cached_property
+    def links(self) -> Layered:
+        return self.base.links.under(self.cache.sparse("new-links-1", self.new_links))
 
     @property
     def components(self) -> Array:
         def join() -> dict[str, Array]:
             from scipy.sparse.csgraph import connected_components
 
-            old, links = self.base.components, self._links().tocoo()
+            old, links = self.base.components, self.links.layers[-1].tocoo()
             parts = np.append(old, old.max() + 1 + np.arange(self.n_nodes - len(old), dtype=old.dtype))
             between = sp.csr_array((links.data, (parts[links.row], parts[links.col])), (parts.max() + 1,) * 2)
             return {"of": connected_components(between, directed=False)[1][parts]}
@@ -87,7 +87,8 @@ class Grown(Graph):
     def with_kind(self, kind: Kind) -> Any:
         return self.whole().with_kind(kind)
 
-    def _links(self, gains: Sequence[float] | None = None) -> Sparse:
+    def new_links(self, gains: Sequence[float] | None = None) -> Sparse:
+        """Those of each route, times its gain."""
         ways, parts = routes(self), []
         for at, (route, gain) in enumerate(zip(ways, gains or [1.0] * len(ways), strict=True)):
             if route.direct and len(route.relations) == 1:

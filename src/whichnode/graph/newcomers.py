@@ -192,14 +192,11 @@ class Newcomers:
         if graph.is_plain and side:  # its matrix has each edge at both sides
             return [new]
         if graph.is_plain:
-            links = graph.adjacency
-            starts, rows, partners, weights = links.indptr, None, links.indices, links.data
+            old: list[Any] = [(each.indptr, None, each.indices, each.data) for each in graph.links.layers]
         else:
             relation = graph.relations[number]
-            starts, rows = edge_index(graph, relation, side)
-            partners, weights = relation.ends[1 - side], relation.weights
-        first, last = (starts[np.minimum(each, len(starts) - 1)] for each in (nodes, nodes + 1))
-        return [_Span(first, last - first, rows, partners, weights), new]
+            old = [(*edge_index(graph, relation, side), relation.ends[1 - side], relation.weights)]
+        return [*(_Span.of(nodes, *each) for each in old), new]
 
 
 class _Span(NamedTuple):
@@ -210,6 +207,12 @@ class _Span(NamedTuple):
     rows: Any  # None where they are in order
     partners: Array
     weights: Array | None
+
+    @classmethod
+    def of(cls, nodes: Array, starts: Array, rows: Any, partners: Array, weights: Array | None) -> "_Span":
+        """From where every old node's range starts."""
+        first, last = (starts[np.minimum(each, len(starts) - 1)] for each in (nodes, nodes + 1))
+        return cls(first, last - first, rows, partners, weights)
 
     def trail(self, owners: Array, at: Array) -> Trail:
         rows = at if self.rows is None else self.rows[at]

@@ -61,8 +61,8 @@ def _unlike(graph: Graph, latest: int) -> list[str]:
     for size in dict.fromkeys([graph.n_nodes - graph.base.n_nodes, latest]):
         if size >= FEWEST:
             nodes = np.arange(graph.n_nodes - size, graph.n_nodes)
-            before, now = (np.diff(each.adjacency.indptr) == 0 for each in (graph.base, graph))
-            found += unlike(graph, nodes) + ["links"] * bool(now[nodes].mean() > before.mean() + LONELY)
+            before, now = np.diff(graph.base.adjacency.indptr) == 0, graph.links.counts(nodes) == 0
+            found += unlike(graph, nodes) + ["links"] * bool(now.mean() > before.mean() + LONELY)
     return list(dict.fromkeys(found))
 
 

@@ -29,8 +29,8 @@ class Verdict(NamedTuple):
 
 def fitted_sources(graph: Graph, hinted: list[Array]) -> list[Source]:
     basis = default_basis(graph)
-    columns = RawColumns(graph, basis.links, hinted)
-    return [Boosting(columns), Forest(columns), Linear(columns), Propagation(basis.links, basis.gains)]
+    columns = RawColumns(graph, links := basis.links.whole, hinted)
+    return [Boosting(columns), Forest(columns), Linear(columns), Propagation(links, basis.gains)]
 
 
 def tried(

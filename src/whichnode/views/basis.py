@@ -7,10 +7,11 @@ from typing import Any, Self
 
 import numpy as np
 
-from whichnode.arrays import Array, Sparse, csr_of, csr_parts
+from whichnode.arrays import Array, csr_of, csr_parts
 from whichnode.fitted import restored
 from whichnode.graph import Graph
 from whichnode.graph.grown import Grown
+from whichnode.graph.layered import Layered
 from whichnode.graph.stacking import Patched
 from whichnode.views.base import Block
 from whichnode.views.cutting import BYTE, Cut
@@ -35,7 +36,7 @@ class Basis:
         self._stored, self._summary = stored, json.loads(stored["summary"].tobytes())
         self.codes: Any = stored["codes"]
         self.gains: list[float] = self._summary["gains"]
-        self.links: Sparse = graph.adjacency if graph.is_plain else csr_of(stored)
+        self.links = graph.links if graph.is_plain else Layered(csr_of(stored))
         self.blocks: list[Block] = restored(self._summary["blocks"], stored)
         self.widths: Array = np.array([*(block.width for block in self.blocks), 1])
 
@@ -106,11 +107,11 @@ def _extended(graph: Grown) -> Basis:
     def folded() -> dict[str, Array]:
         from whichnode.views.folding import fold
 
-        links = {} if graph.is_plain else csr_parts(graph.linked(old.links, old.gains))
+        links = {} if graph.is_plain else csr_parts(graph.new_links(old.gains))
         return {"nodes": graph.newcomers.nodes, "codes": fold(graph)(graph.newcomers), **links}
 
     old = default_basis(graph.base)
-    stored = graph.cache.arrays(f"folded-1-{VERSION}", folded)
+    stored = graph.cache.arrays(f"folded-2-{VERSION}", folded)
     basis = old.patched(stored["nodes"], stored["codes"])
-    basis.links = graph.adjacency if graph.is_plain else csr_of(stored)
+    basis.links = graph.links if graph.is_plain else old.links.under(csr_of(stored))
     return basis

@@ -83,7 +83,7 @@ class _Others:
 
     def beside(self, values: Array) -> Array:
         """The mean over the node's neighbours."""
-        return np.asarray(row_means(self._basis.links[:, self._nodes]) @ values.astype(np.float32))
+        return np.asarray(row_means(self._basis.links.whole[:, self._nodes]) @ values.astype(np.float32))
 
 
 def _foretold(basis: Basis, nodes: Array, values: Array) -> Array:

@@ -1,9 +1,10 @@
 """Class names as a source of hints: how near each node's text is to each class's name and description."""
 
-import re
 from collections.abc import Mapping
 from hashlib import blake2b
+from itertools import pairwise
 from typing import Any
+from unicodedata import category
 
 import numpy as np
 
@@ -17,7 +18,6 @@ from whichnode.sources.hints.reading import MOST_CLASSES, read_hints
 from whichnode.tasks import Task
 
 NAMES = "class names"
-_WORD = re.compile(r"[A-Z]?[a-z]+|[^\W\d_]+")  # also the parts of SmallShop and small_shop
 _EMPTY = {"yes", "no", "true", "false"}
 
 
@@ -47,13 +47,22 @@ def named(graph: Graph, task: Task, classes: Mapping[Any, str]) -> Hints | None:
 
 
 def _text(name: Any, description: str) -> str:
-    words = " ".join(_WORD.findall(name)) if isinstance(name, str) else ""
+    words = " ".join(_words(name)) if isinstance(name, str) else ""
     return ": ".join(filter(None, [words, description]))
+
+
+def _words(text: str) -> list[str]:
+    """Also the parts of SmallShop and small_shop. An accent or a vowel sign stays with its letter."""
+    letters = (
+        " " * (before.islower() and each.isupper()) + each if category(each)[0] in "LM" else " "
+        for before, each in pairwise(f" {text}")
+    )
+    return "".join(letters).split()
 
 
 def _have_meaning(texts: list[str]) -> bool:
     """Unlike "class 1" and "class 2", "A" and "B", or "yes" and "no"."""
-    words = [{*_WORD.findall(text.casefold())} - _EMPTY for text in texts]
+    words = [{*_words(text.casefold())} - _EMPTY for text in texts]
     shared = set.intersection(*words)
     telling = [any(len(word.encode()) > 1 for word in each - shared) for each in words]
     return 2 * sum(telling) > len(texts)
