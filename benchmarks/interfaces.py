@@ -39,7 +39,7 @@ FIND, WHO = {"find": "fraud"}, {"who": "tester"}
 
 
 def write(n, answers):
-    """Accounts with numbers, text and a town; payments with amounts and days; a hundredth more as new rows."""
+    """Accounts with numbers, text and a town; payments with amounts and days; and 1% more as new rows."""
     total = n + n // 100
     ends, truth, rng = planted_edges(total, 5 * total, len(CLASSES), HARD["homophily"])
     words = np.char.add("w", (rng.zipf(1.3, (total, 8)) % 3_000 + 20 * truth[:, None]).astype(str))
@@ -86,7 +86,7 @@ def steps():
         ),
         "Status": (lambda p: p.status(**FIND), "status p --find fraud", ("GET", "status?find=fraud", None)),
         "An explanation": (lambda p: p.explain([7]), "explain p 7", ("GET", "card?node=7", None)),
-        "Suspects": (lambda p: p.assess().suspects(), "suspects p", ("GET", "review", None)),
+        "Suspects": (lambda p: p.assess().suspects, "suspects p", ("GET", "review", None)),
         "A search for text": (lambda p: p.search("w41"), None, ("GET", "search?q=w41", None)),
         "All predictions": (
             lambda p: p.write_predictions("o.csv"),
