@@ -14,6 +14,7 @@ from tests.project import workers
 from tests.web.test_api import Client
 from whichnode import InputError, Project, read_graph
 from whichnode.project import StorageError
+from whichnode.web.guard import MAX_ROWS
 
 
 def labels_of(prediction):
@@ -205,6 +206,9 @@ def test_the_server_scores_rows_and_reads_no_file(project, shop):
         {"features": []},
     ):
         assert client.post("/api/score", json=body).status_code == 400
+    many = [rows["nodes"][0] | {"id": f"new {number}"} for number in range(2_000)]
+    assert len(client.post("/api/score", json={"nodes": many}).json()["predictions"]) == 2_000
+    assert client.post("/api/score", content=bytes(MAX_ROWS + 1)).status_code == 413
     project.add(**shop.rows)
     assert client.read("card", node=found[0]["id"]) and client.read("map")
     row = rows["nodes"][0] | {"id": "one more"}

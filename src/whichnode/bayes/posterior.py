@@ -1,9 +1,11 @@
 """The Gaussian posterior over the coefficients α of a basis, under the prior α ~ N(0, I)."""
 
 from copy import copy
+from typing import Any
 
 import numpy as np
-from scipy.linalg import solve_triangular
+from scipy.linalg import cholesky, solve_triangular
+from scipy.linalg.lapack import dtrtri
 
 from whichnode.arrays import Array, row_blocks, squared_norms
 from whichnode.threads import one_blas_thread
@@ -14,14 +16,15 @@ BLOCK = 4096  # rows at a time. Several blocks keep the rows' precision within e
 class Posterior:
     """The covariance C = (I + Φᵀ N⁻¹ Φ)⁻¹ after seeing rows Φ (labels × m) with noise variances N.
 
-    It is kept as C = I − RᵀR, where R has min(labels, m) rows: few labels on a wide basis are cheap, and so
-    are many labels on a narrow one.
+    It is kept as C = SᵀS − RᵀR. With few labels S is the identity, and R has a row for each. With more labels
+    than columns, S is the inverse of a Cholesky factor, and R is empty. So the smaller size sets the cost.
     """
 
     def __init__(self, rows: Array, noise: float | Array) -> None:
         self._rows = rows
-        self._dtype = rows.dtype if len(rows) > BLOCK else np.dtype(float)
+        self._dtype: Any = rows.dtype if len(rows) > BLOCK else np.dtype(float)
         self._precision_root = np.broadcast_to(np.asarray(noise, self._dtype) ** -0.5, len(rows))[:, None]
+        self._roots: dict[bool, Array] = {}  # S, by whether it is in double precision
         if len(rows) <= rows.shape[1]:
             whitened = self._whitened(slice(None))
             with one_blas_thread():
@@ -29,9 +32,12 @@ class Posterior:
                 self._explained = solve_triangular(factor, whitened, lower=True, check_finite=False)
         else:
             parts = map(self._whitened, row_blocks(len(rows), BLOCK))
-            information, directions = np.linalg.eigh(sum((part.T @ part).astype(float) for part in parts))
-            information = information.clip(min=0)
-            self._explained = (directions * np.sqrt(information / (1 + information))).T
+            information = np.asarray(sum((part.T @ part).astype(float, copy=False) for part in parts))
+            rounding = np.finfo(self._dtype).eps * np.trace(information)  # it could be negative by so much
+            information[np.diag_indices_from(information)] += max(1, 2 * rounding)
+            with one_blas_thread():
+                root = dtrtri(cholesky(information.T, lower=True, check_finite=False), lower=True)[0]
+            self._explained, self._roots = root[:0], {True: root, False: root.astype(rows.dtype, copy=False)}
         self._narrow = self._explained.astype(rows.dtype, copy=False)
 
     def after(self, rows: Array, noise: float) -> "Posterior":
@@ -46,17 +52,19 @@ class Posterior:
 
     def times(self, rows: Array) -> Array:
         """rows · C."""
-        explained = self._explained if rows.dtype == np.float64 else self._narrow
-        return np.asarray(rows - (rows @ explained.T) @ explained)
+        explained = self._explained if (double := rows.dtype == np.float64) else self._narrow
+        whole = self._rooted(rows, double) @ self._roots[double] if self._roots else rows
+        return np.asarray(whole - (rows @ explained.T) @ explained)
 
     def variance(self, rows: Array) -> Array:
         """φᵀCφ for each row φ."""
-        return np.asarray(np.maximum(squared_norms(rows) - squared_norms(rows @ self._narrow.T), 0))
+        whole, explained = self._rooted(rows, double=False), rows @ self._narrow.T
+        return np.asarray(np.maximum(squared_norms(whole) - squared_norms(explained), 0))
 
     def covariance(self, rows: Array) -> Array:
         """rows · C · rowsᵀ."""
-        explained = rows @ self._explained.T
-        return np.asarray(rows @ rows.T - explained @ explained.T)
+        whole, explained = self._rooted(rows, double=True), rows @ self._explained.T
+        return np.asarray(whole @ whole.T - explained @ explained.T)
 
     def mean(self, targets: Array) -> Array:
         """The coefficients C Φᵀ N⁻¹ Y (m × outputs) for targets Y (labels × outputs)."""
@@ -105,3 +113,7 @@ class Posterior:
 
     def _whitened(self, block: slice) -> Array:
         return np.asarray(self._rows[block] * self._precision_root[block])
+
+    def _rooted(self, rows: Array, double: bool) -> Array:
+        """rows · Sᵀ."""
+        return rows @ self._roots[double].T if self._roots else rows

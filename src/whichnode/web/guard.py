@@ -9,7 +9,7 @@ from starlette.requests import Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-MAX_BODY = 64 * 1024
+MAX_BODY, MAX_ROWS = 64 * 1024, 16 * 1024**2  # bytes in a request, and in one with rows to score
 HEADERS = {
     "Content-Security-Policy": (
         "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -58,8 +58,8 @@ class Guard:
             return refuse(401, "Open the whole address that `whichnode serve` printed, with its token.")
         if "transfer-encoding" in headers:
             return refuse(411, "Send a Content-Length.")
-        if int(headers.get("content-length", 0)) > MAX_BODY:
-            return refuse(413, f"A request may hold at most {MAX_BODY:,} bytes.")
+        if int(headers.get("content-length", 0)) > (most := MAX_ROWS if path == "/api/score" else MAX_BODY):
+            return refuse(413, f"A request may hold at most {most:,} bytes.")
         return None
 
     def _is_token(self, given: str) -> bool:

@@ -5,7 +5,7 @@ from typing import Any
 from pydantic import BaseModel, Field
 
 from whichnode.project import Action, ClassId
-from whichnode.web.guard import MAX_BODY
+from whichnode.web.guard import MAX_BODY, MAX_ROWS
 
 Records = list[dict[str, Any]]  # never a path: a request must not have the server read a file
 
@@ -58,7 +58,7 @@ class Merge(Change):
     into: int
 
 
-class Rows(BaseModel, str_max_length=MAX_BODY, extra="forbid"):
+class Rows(BaseModel, str_max_length=MAX_ROWS, extra="forbid"):
     nodes: Records | dict[str, Records] | None = Field(None, description="Rows, or rows for each kind.")
     edges: Records | dict[str, Records] | None = Field(None, description="Rows, or rows for each relation.")
     features: list[list[float | None]] | dict[str, list[float]] | None = Field(

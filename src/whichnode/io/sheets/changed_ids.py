@@ -25,6 +25,8 @@ class IdCheck:
 
     def node(self, written: str, where: Callable[[], object]) -> str:
         """A leading apostrophe, the spreadsheets' mark for text, says that an id is meant as it stands."""
+        if not self._absent_numbers and written in self._ids:  # most of a long file
+            return written
         for spelling in (written, unguard(written), written.removeprefix("'")):
             if (node := _same_letters(spelling, self._ids)) is not None:
                 if spelling == written and (original := self._lookalike(written)):
