@@ -13,7 +13,7 @@ def main():
         published("performance.md", "rounds")["pubmed"],
         published("performance.md", "setup")["ogbn_arxiv"],
     )
-    large = published("performance.md", "products")["2,400,000"]
+    large = published("performance.md", "growth")["As large as ogbn-products"]
     lines = [
         [
             "Mean accuracy at 20 labels a class",

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from whichnode.prediction import Prediction
     from whichnode.project import Project
 
-__version__ = "0.2.0.dev0"
+__version__ = "0.2.0"
 __all__ = [
     "Assessment",
     "Graph",

@@ -2,14 +2,16 @@
 
 import numpy as np
 import pytest
+from scipy.sparse.linalg import svds
 
 from tests.graphs import library
 from whichnode import Graph, Learner
-from whichnode.graph import Features, Ids, Kind, Relation
+from whichnode.arrays import unit_rows
+from whichnode.graph import Features, Ids, Kind, Relation, blocks
 from whichnode.graph.blocks import workers_for
 from whichnode.graph.relations import incidence
 from whichnode.strategies import STRATEGIES
-from whichnode.views import default_basis
+from whichnode.views import default_basis, profiles
 from whichnode.views.mixing import MUTED, Mixture
 from whichnode.views.sharing import Walk
 from whichnode.views.summaries import summaries
@@ -166,3 +168,16 @@ def test_every_strategy_works_on_the_projection(strategy):
     learner = Learner(graph, strategy)
     learner.tell({str(node): topics[node] for node in range(30)})
     assert len(learner.ask(4)) == 4 and np.mean(learner.predict().labels == topics) > 0.6
+
+
+@pytest.mark.parametrize("large", [0, np.inf])
+def test_profiles_find_the_classes_among_many_columns(monkeypatch, large):
+    monkeypatch.setattr(blocks, "LARGE", large)
+    monkeypatch.setattr(profiles, "COLUMNS", 100)
+    rng, nodes = np.random.default_rng(0), np.arange(12_000).repeat(4)
+    kinds = np.where(rng.random(len(nodes)) < 0.7, nodes, rng.integers(3, size=len(nodes))) % 3
+    links = incidence(nodes, 3 * rng.integers(1_000, size=len(nodes)) + kinds, None, (12_000, 3_000))
+    exact = unit_rows(links @ svds(unit_rows(links), 3, rng=rng)[2].T)
+    with workers_for(12_000) as workers:
+        found = profiles.profiles(workers, links, 3)[:]
+    assert np.abs(found[:500] @ found[:500].T - exact[:500] @ exact[:500].T).mean() < 0.1

@@ -11,11 +11,20 @@ def principal_axes(rows: Matrix, count: int, centre: Array | None = None, passes
     """Up to `count` leading directions of rows − centre, which is never formed."""
     width = rows.shape[1]
     centre = np.zeros(width, np.float32) if centre is None else centre
-    axes = np.random.default_rng(0).standard_normal((width, min(count + SPARE, width)), np.float32)
+    axes = random_axes(width, count)
     for _ in range(passes):
         scores = rows @ axes - centre @ axes
         axes = rows.T @ scores - np.outer(centre, scores.sum(axis=0))
-        energy, rotation = np.linalg.eigh(axes.T.astype(float) @ axes)
-        kept = energy > 1e-12 * energy[-1]
-        axes = axes @ (rotation * np.where(kept, energy, np.inf) ** -0.5).astype(np.float32)
+        axes = axes @ whitening(axes.T.astype(float) @ axes)
     return np.ascontiguousarray(axes[:, : -count - 1 : -1])
+
+
+def random_axes(width: int, count: int) -> Array:
+    return np.random.default_rng(0).standard_normal((width, min(count + SPARE, width)), np.float32)
+
+
+def whitening(gram: Array) -> Array:
+    """Makes columns with this Gram matrix orthonormal, with the strongest direction last."""
+    energy, rotation = np.linalg.eigh(gram)
+    kept = energy > 1e-12 * energy[-1]
+    return np.asarray(rotation * np.where(kept, energy, np.inf) ** -0.5, np.float32)

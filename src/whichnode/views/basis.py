@@ -17,7 +17,7 @@ from whichnode.views.base import Block
 from whichnode.views.cutting import BYTE, Cut
 from whichnode.views.embedding import Embedding
 
-VERSION = 4  # part of the cache keys: raise it with any change to what is stored
+VERSION = 5  # part of the cache keys: raise it with any change to what is stored
 CONSTANT, NOISE = 0.2, 0.6  # beside blocks whose weights sum to one
 SD_BLOCK, SD_SOURCE, SD_NOISE = 1.0, 1.0, 0.35  # of the logarithms
 

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from whichnode.graph import Relation
 from whichnode.graph.relations import Side, incidence
 from whichnode.views.base import Aspect, Block, Context
-from whichnode.views.sharing import Walk, profiles
+from whichnode.views.profiles import profiles
+from whichnode.views.sharing import Walk
 
 
 class Direction:

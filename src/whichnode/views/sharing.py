@@ -5,12 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 import scipy.sparse as sp
 
-from whichnode.arrays import Array, Rows, Sparse, scaled, unit_rows
-from whichnode.graph.axes import principal_axes
+from whichnode.arrays import Array, Rows, Sparse, scaled
 from whichnode.graph.blocks import Workers
 from whichnode.graph.diffusion import Diffusion
 from whichnode.graph.paths import RelationPath
 from whichnode.views.base import Aspect, Block, Context
+from whichnode.views.profiles import profiles
 
 STEPS, RESTART = 2, 0.4
 
@@ -38,13 +38,6 @@ class Sharing:
         places = profiles(workers, scaled(links, np.ones(workers.n_rows), rarity), self.blocks[0].width)
         yield Aspect(walk.spread(places))
         yield Aspect(walk.spread(context.leading_features(self.blocks[1].width)))
-
-
-def profiles(workers: Workers, matrix: Sparse, width: int) -> Rows:
-    """Each row's direction, on the leading axes of all rows."""
-    rows = unit_rows(matrix)
-    axes = principal_axes(rows, width, passes=3)
-    return workers.rows(axes.shape[1], lambda block: unit_rows(rows[block] @ axes))
 
 
 class Walk:
