@@ -197,3 +197,22 @@ def test_a_row_of_totals_is_no_node_unless_it_is_linked(write):
     nodes = write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,3\n")
     assert read_graph(write("e.csv", "from,to\nShell,BP\n"), nodes).n_nodes == 2
     assert read_graph(write("e.csv", "from,to\nShell,Total\n"), nodes).described.tolist()[2]
+
+
+@pytest.mark.parametrize(
+    "table",
+    [
+        "id,area,sales / a,N,1 / b,N,2 / Subtotal,,3 / c,S,4 / d,S,5 / Subtotal,,9 / Total,,12",
+        "area,id,sales / N,a,1 / N,b,2 / Zürich Total,,3 / S,c,4 / S,d,5 / Genf Total,,9 / Grand Total,,12",
+        "id,area,sales / a,N,1 / b,N,2 / ,Zwischensumme,3 / c,S,4 / d,S,5 / ,Zwischensumme,9",
+    ],
+)
+def test_subtotals_are_no_nodes(write, table):
+    data = read_dataset(nodes=write("n.csv", table.replace(" / ", "\n")))
+    assert list(data.graph.ids) == [*"abcd"] and "of subtotals left out" in str(data.summary)
+
+
+def test_subtotals_are_no_edges_and_a_node_called_total_is_no_subtotal(write):
+    edges = write("e.csv", "from,to,weight\na,b,1\na,c,2\na Total,,3\nb,c,4\nb Total,,4\nGrand Total,,7\n")
+    assert list(read_graph(edges).ids) == [*"abc"]
+    assert read_graph(nodes=write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,7\nEni,3\n")).n_nodes == 4

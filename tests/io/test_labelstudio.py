@@ -8,7 +8,7 @@ import pytest
 from label_studio_sdk.converter import Converter
 from label_studio_sdk.label_interface import LabelInterface
 
-from tests.graphs import ring
+from tests.graphs import library, ring
 from whichnode import InputError
 from whichnode.io import labelstudio
 from whichnode.io.answers import read_answers
@@ -198,3 +198,8 @@ def test_old_exports_and_emails(write):
 def test_a_bad_export_is_refused(write, tasks, message):
     with pytest.raises(InputError, match=message):
         read_answers(write("e.json", json.dumps(tasks)))
+
+
+def test_a_task_shows_the_edges_of_each_relation():
+    (task,) = labelstudio.tasks(library()[0], ["0"])
+    assert re.search(r"^wrote \(author\): .*Author \d+", task["data"]["text"], re.MULTILINE)

@@ -90,3 +90,27 @@ def test_a_format_1_graph_that_would_crash_scipy_is_named(stored):
 def test_release_1_cannot_write_to_the_new_log(project):
     with pytest.raises(sqlite3.IntegrityError):
         query(project.folder, "INSERT INTO events (kind, who, change, at) VALUES ('answer', 'ann', 2, '')")
+
+
+def test_a_format_2_project_opens_whole(stored):
+    rows = query(folder := stored("format2"), "SELECT * FROM events")
+    project = Project(folder)
+    answered = {"000": "shop", "001": "robot", "002": "shop", "003": None}
+    assert project.labels() == answered | {"019": "robot", "021": "robot", "016": "shop"}
+    assert project.classes == ["spare", "shop", "robot"] and project.descriptions == {"robot": "Sends links"}
+    assert project.skipped() == ["004"] and project.confirmed() == {"002"}
+    assert [(audit.nodes, audit.sought) for audit in project.audits()] == [(["019", "021", "016"], "robot")]
+    status = project.status()
+    assert (status["kinds"], status["edges"], status["candidates"]) == ({"node": 25, "town": 3}, 50, 17)
+    assert status["added"]["nodes"] == 1 and status["hints"]["rules"]["nodes"] == 2
+    assert query(folder, "SELECT * FROM events") == rows
+    row = {
+        "note": "click this link to win",
+        "price": 9,
+        "opened": "2025-02-01",
+        "town": "Graz",
+        "size": "large",
+    }
+    assert list(project.score(nodes=[{"id": "newer", **row}]).labels) == ["robot"]
+    project.rebuild()
+    assert project.predict(["new"]).labels[0] == "shop"

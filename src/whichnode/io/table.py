@@ -11,9 +11,9 @@ from whichnode.errors import InputError
 from whichnode.graph.names import name_key
 from whichnode.io.limits import check_limit
 
-_TOTAL = re.compile(
-    r"(?i)(\w+ )?(total(s|e|t)?|(eind)?totaal|(total)?s[uo]mm?[ae]?|gesamt\w*|ergebnis|razem|celkem|toplam"
-    r"|итого?|всего|[合总総總][计計]|총?합계)( \w+)?:?"
+TOTAL = re.compile(
+    r"(?i)(\w+ )?((sub-?|sous-)?total(s|e|t)?|(eind|sub)?totaal|(total|zwischen)?s[uo]mm?[ae]?"
+    r"|gesamt\w*|ergebnis|razem|celkem|toplam|итого?|всего|[合总総總小][计計]|총?합계)( \w+)?:?"
 )
 
 
@@ -101,7 +101,7 @@ class Table:
     def without_total(self, is_no_record: Callable[[list[str]], bool]) -> "Table":
         """The table less a last row of totals. `is_no_record` tells that from a node that is called Total."""
         cells = [self.cell(len(self) - 1, at) for at in range(len(self.names))] if len(self) > 1 else []
-        if not (_TOTAL.fullmatch(next(filter(None, cells), "")) and is_no_record(cells)):
+        if not (TOTAL.fullmatch(next(filter(None, cells), "")) and is_no_record(cells)):
             return self
         self.notices.append(f"{self.where(len(self) - 1)}: left out as a row of totals.")
         return self.head(len(self) - 1)

@@ -15,6 +15,7 @@ from whichnode.graph.splitting import by_type, edges_at
 from whichnode.io.arrow import distinct, numbered, packed, positions_in
 from whichnode.io.building.edge_columns import described_edges
 from whichnode.io.building.roster import Roster
+from whichnode.io.building.subtotals import without_subtotals
 from whichnode.io.join import looked_up
 from whichnode.io.labels import Spellings
 from whichnode.io.limits import check_limit, check_memory
@@ -50,10 +51,14 @@ class Linked:
 
 
 def edge_table(entry: EdgeSchema, sources: Sources) -> Table:
+    def lacks_an_end(cells: list[str]) -> bool:
+        return not all(cells[at] for at in ends)
+
     table = sources.table(entry)
     check_limit("edges", len(table), table.name)
     check_memory(READING_BYTES * len(table), f"Reading {table.name}")
-    return table.without_total(lambda cells: not all(cells[table.find(end.column[0])] for end in entry.ends))
+    ends = [table.find(end.column[0]) for end in entry.ends]
+    return without_subtotals(table, ends[0], lacks_an_end).without_total(lacks_an_end)
 
 
 def of_edges(

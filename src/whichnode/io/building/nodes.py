@@ -22,6 +22,7 @@ from whichnode.io.arrow import (
     numbered,
     plain_numbers,
 )
+from whichnode.io.building.subtotals import without_subtotals
 from whichnode.io.columns.reading import NUMBERS, Style, read_column
 from whichnode.io.formats.matrices import LABEL_ARRAYS
 from whichnode.io.labels import LabelReader
@@ -40,6 +41,7 @@ def node_rows(table: Table, entry: NodeSchema, is_linked: Callable[[str], bool])
     if not (columns := [*map(table.find, entry.id or ())]):
         return table, numbered(len(table))
     at = columns[0]
+    table = without_subtotals(table, at, lambda cells: not (cells[at] and is_linked(cells[at])))
     whole = table.without_total(
         lambda cells: not cells[at] or (_holds_sums(table, at) and not is_linked(cells[at]))
     )

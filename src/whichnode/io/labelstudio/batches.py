@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from whichnode.errors import InputError
+from whichnode.graph.surroundings import edges_of
 from whichnode.io.files import Location
 from whichnode.io.labelstudio import controls
 from whichnode.io.sheets import replacing
@@ -46,7 +47,9 @@ def tasks(
     made = []
     for at in graph.ids.positions(nodes).tolist():
         node = graph.ids[at]
-        text = "\n".join(f"{name}: {column[at]}" for name, column in graph.columns.items() if column[at])
+        cells = [(name, column[at]) for name, column in graph.columns.items()]
+        cells += [(edges.title, edges.in_words()) for edges in edges_of(graph, at)]
+        text = "\n".join(f"{name}: {cell}" for name, cell in cells if cell)
         task: dict[str, Any] = {
             "data": {"node_id": str(node), "text": text, "neighbours": _neighbours(graph, at, answers or {})}
         }
