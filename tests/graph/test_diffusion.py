@@ -46,10 +46,10 @@ def test_products_match_dense_ones_in_memory_and_on_disk(kind, steps, restart, s
 @given(st.integers(1, 4), st.sampled_from([-0.2, 0.3]), st.booleans())
 def test_the_filter_is_a_chebyshev_polynomial(kind, degree, cut, stays):
     def expected(matrix):
-        terms = enumerate(Chebyshev.basis(degree, [-1, cut]).convert(kind=np.polynomial.Polynomial).coef)
+        terms = enumerate(Chebyshev.basis(degree, [-0.8, cut]).convert(kind=np.polynomial.Polynomial).coef)
         return sum(factor * np.linalg.matrix_power(matrix, power) for power, factor in terms) @ ROWS
 
-    check(kind, stays, lambda each, rows: each.chebyshev(rows, cut, degree), expected)
+    check(kind, stays, lambda each, rows: each.chebyshev(rows, -0.8, cut, degree), expected)
 
 
 @given(st.integers(1, 70), st.integers(0, 9))

@@ -6,7 +6,7 @@ import scipy.sparse as sp
 from scipy.sparse.csgraph import shortest_path
 from threadpoolctl import threadpool_limits
 
-from tests.graphs import awkward, library, planted, ring, star
+from tests.graphs import awkward, from_edges, library, planted, ring, star
 from whichnode import Graph, Learner
 from whichnode.graph import blocks, executors
 from whichnode.views import default_basis, structure
@@ -87,6 +87,19 @@ def test_communities_hold_the_leading_eigenvectors_of_a_dense_solve():
     with blocks.workers_for(graph.n_nodes) as workers:
         found = structure.communities(Context(graph, workers))
     assert np.linalg.svd(np.linalg.qr(found[:, :3])[0].T @ exact)[1].min() > 0.98
+
+
+def test_faint_communities_are_found_with_few_cells_and_products(monkeypatch):
+    monkeypatch.setattr(structure, "CELLS", 30)
+    monkeypatch.setattr(structure, "ENTRIES", 0)
+    rng, sources = np.random.default_rng(0), np.arange(20_000).repeat(20)
+    sides = np.where(rng.random(len(sources)) < 0.3, sources, rng.integers(2, size=len(sources))) % 2
+    graph = from_edges(
+        20_000, np.column_stack([sources, 2 * rng.integers(10_000, size=len(sources)) + sides])
+    )
+    with blocks.workers_for(graph.n_nodes) as workers:
+        second = structure.communities(Context(graph, workers))[:, 1]
+    assert abs(np.corrcoef(second, np.arange(20_000) % 2)[0, 1]) > 0.6
 
 
 def test_wide_features_keep_the_angles_of_an_exact_pca():

@@ -55,9 +55,9 @@ class Diffusion:
             current = self.step(current, 1 - restart, rows, restart)
         return current
 
-    def chebyshev(self, rows: Rows, cut: float, degree: int) -> Rows:
-        """The rows times a polynomial in M that is small on eigenvalues up to `cut`, and large above."""
-        earlier, gain, shift = None, 2 / (1 + cut), (1 - cut) / 2
+    def chebyshev(self, rows: Rows, floor: float, cut: float, degree: int) -> Rows:
+        """The rows times a polynomial in M that is small on eigenvalues from `floor` to `cut` only."""
+        earlier, gain, shift = None, 2 / (cut - floor), -(cut + floor) / 2
         for done in track(range(degree), "Spreading over the edges, step"):
             terms = (2 * gain, earlier, -1) if done else (gain, None, 0)
             earlier, rows = rows, self.step(rows, *terms, shift)

@@ -108,7 +108,9 @@ def _iterated(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
     products, ones = int(np.clip(WORK / ((hat.nnz + 4 * len(first)) * width), *PRODUCTS)), np.ones(len(first))
     with workers_for(len(first), entries=hat.nnz) as workers:
         operator = Diffusion(workers, hat, ones, ones)
-        pairs = leading_pairs(operator, block, products=products, cut=0.3, wanted=size, tolerance=TOLERANCE)
+        pairs = leading_pairs(
+            operator, block, products=products, damped=(-1, 0.3), wanted=size, tolerance=TOLERANCE
+        )
     if (error := pairs.errors[:size].max()) >= TOLERANCE:
         notify(
             f"The search for {size} eigenvectors of {len(first):,} nodes stopped at its limit of work, with "

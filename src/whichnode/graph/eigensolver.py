@@ -22,21 +22,29 @@ class Pairs(NamedTuple):
 
 
 def leading_pairs(
-    operator: Diffusion, vectors: Rows, *, products: int, cut: float, wanted: int, tolerance: float = 0
+    operator: Diffusion,
+    vectors: Rows,
+    *,
+    products: int,
+    damped: tuple[float, float],
+    wanted: int,
+    tolerance: float = 0,
 ) -> Pairs:
     """Improve the vectors until the first `wanted` pairs are within the tolerance, or the products are spent.
 
-    The eigenvalues lie from −1 to 1. The first filter damps those below `cut`; later ones choose their own.
+    The eigenvalues lie from −1 to 1. The first filter damps those in the range `damped`, and later ones
+    choose their own upper end.
     """
+    floor, cut = damped
     for _ in track(range(products), "Finding eigenvectors, pass", total=0):
-        steepness = math.acosh((3 - cut) / (1 + cut))
+        steepness = math.acosh((2 - cut - floor) / (cut - floor))
         degree = min(products - 1, math.ceil(math.acosh(GROWTH) / steepness))
-        vectors = operator.chebyshev(vectors, cut, degree)
+        vectors = operator.chebyshev(vectors, floor, cut, degree)
         values, rotation, errors = rayleigh_ritz(operator, vectors, precise=tolerance > 0)
         vectors, products = turned(operator.workers, vectors, rotation), products - degree - 1
         if products < 2 or errors[:wanted].max() < tolerance:
             break
-        cut = float(np.clip(min(values[-1], 1 - 1.1 * (1 - values[:wanted][-1])), -0.9, 1 - 1e-6))
+        cut = float(np.clip(min(values[-1], 1 - 1.1 * (1 - values[:wanted][-1])), 0.9 * floor, 1 - 1e-6))
     return Pairs(values, vectors, errors)
 
 

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from whichnode.arrays import Array, row_blocks
-from whichnode.io.arrow import Column, as_text, buffers, distinct, joined
+from whichnode.io.arrow import Column, as_text, buffers, distinct, is_whole, joined
 
 _MANY, _LONGEST = 50_000, 128  # fewer ids, and longer ones, are left to Arrow
 _PADDING = "\x01"  # before all text, and not zero, which marks a free slot
@@ -28,9 +28,32 @@ def number_ids(columns: Sequence[Any]) -> tuple[Array, Column]:
 
     They are in alphabetical order, shorter ones first, so 9 is before 10 whatever the order of the rows.
     """
-    cells = joined(*columns)
-    found = (_of_words(cells) if len(cells) >= _MANY else None) or _of_any(cells)
+    found = _of_numbers(columns) if sum(map(len, columns)) >= _MANY else None
+    if not found:
+        cells = joined(*columns)
+        found = (_of_words(cells) if len(cells) >= _MANY else None) or _of_any(cells)
     return found[0].reshape(len(columns), -1), as_text(found[1])
+
+
+def _of_numbers(columns: Sequence[Any]) -> tuple[Array, Column] | None:
+    """For whole numbers from zero to about their count, as Parquet and frames often hold. None for others."""
+    if not all(is_whole(each) and not each.null_count for each in columns):
+        return None
+    bounds = [value.as_py() for each in columns for value in pc.min_max(each).values()]
+    if min(bounds) < 0 or max(bounds) > 2 * (size := sum(map(len, columns))):
+        return None
+    chunks = [np.asarray(chunk) for each in columns for chunk in getattr(each, "chunks", [each])]
+    named, numbers = np.zeros(max(bounds) + 1, bool), np.empty(size, np.int32)
+    for chunk in chunks:
+        named[chunk] = True
+    ranks = named.cumsum(dtype=np.int32) - 1
+    for chunk, out in zip(chunks, _parts_for(chunks, numbers), strict=True):
+        looked_up(ranks, chunk, out)
+    return numbers, pa.array(np.flatnonzero(named))
+
+
+def _parts_for(chunks: Sequence[Any], whole: Array) -> list[Array]:
+    return np.split(whole, np.cumsum([*map(len, chunks)])[:-1])
 
 
 def _of_any(cells: Column) -> tuple[Array, Column]:
@@ -60,7 +83,7 @@ def _of_words(cells: Column) -> tuple[Array, Column] | None:
         out[:] = slots.find(padded.view(np.uint64).reshape(-1, width))
 
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        list(threads.map(number, chunks, np.split(numbers, np.cumsum([*map(len, chunks)])[:-1])))
+        list(threads.map(number, chunks, _parts_for(chunks, numbers)))
         taken, ids = slots.taken()
         order, rank = np.lexsort(ids.view(">u8").T[::-1]), np.empty(taken[-1] + 1, np.int32)
         rank[taken[order]] = np.arange(len(order))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from whichnode.arrays import Array, Rows, Sparse
+from whichnode.arrays import Array, Rows, Sparse, sample_of
 from whichnode.graph.blocks import Workers
 from whichnode.graph.diffusion import Diffusion
 from whichnode.graph.eigensolver import leading_pairs, rayleigh_ritz, turned
@@ -12,7 +12,7 @@ from whichnode.views.base import Aspect, Block, Context
 
 WIDTH = 128
 CELLS = 600
-CUT = -0.2
+CUTS = -0.2, 0.25
 # A dense graph's communities take many products to tell apart. They get all that so much work allows.
 PRODUCTS, ENTRIES = (6, 14), 12_000_000
 STEPS, RESTART = 3, 0.1
@@ -52,11 +52,24 @@ def communities(context: Context) -> Rows:
         Diffusion(workers, adjacency, root, root),
         workers.rows(coarse.shape[1], lambda block: coarse[cell[block]] * lift[block]),
         products=int(np.clip(ENTRIES // adjacency.nnz, *PRODUCTS)),
-        cut=CUT,
+        damped=_noise(context, root),
         wanted=WIDTH,
     )
     scales = (np.maximum(values, 0.05) ** 2).astype(np.float32)
     return workers.rows(len(scales), lambda block: vectors[block] * scales)
+
+
+def _noise(context: Context, root: Array) -> tuple[float, float]:
+    """The eigenvalues to damp. Random edges give some up to twice the length of a usual row, either way.
+
+    In a large graph those are nearly all, and a filter that spared them would leave the classes hidden.
+    """
+    linked = np.flatnonzero(context.degrees)
+    nodes = linked[sample_of(len(linked), 2_000)]
+    squares = root[nodes] ** 2 * (context.links[nodes].astype(float).power(2) @ root**2)
+    edge = max(2 * float(np.sqrt(squares.mean())), 0.02)
+    unwanted = np.clip(1 - 2 * WIDTH / len(linked), -1, 0.85)  # a small graph has few to spare
+    return max(-2 * edge, -1), float(np.clip(unwanted * edge, *CUTS))
 
 
 def slowest_first(hop: Diffusion, vectors: Rows) -> Array:
