@@ -204,6 +204,7 @@ def test_a_row_of_totals_is_no_node_unless_it_is_linked(write):
     [
         "id,area,sales / a,N,1 / b,N,2 / Subtotal,,3 / c,S,4 / d,S,5 / Subtotal,,9 / Total,,12",
         "area,id,sales / N,a,1 / N,b,2 / Zürich Total,,3 / S,c,4 / S,d,5 / Genf Total,,9 / Grand Total,,12",
+        "sales,id,area / $1,a,N / $2,b,N / $3,Subtotal, / $4,c,S / NA,d,S / $4,Subtotal,",
         "id,area,sales / a,N,1 / b,N,2 / ,Zwischensumme,3 / c,S,4 / d,S,5 / ,Zwischensumme,9",
     ],
 )

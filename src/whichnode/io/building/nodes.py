@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -23,7 +22,7 @@ from whichnode.io.arrow import (
     plain_numbers,
 )
 from whichnode.io.building.subtotals import without_subtotals
-from whichnode.io.columns.reading import NUMBERS, Style, read_column
+from whichnode.io.columns.reading import numbers_in
 from whichnode.io.formats.matrices import LABEL_ARRAYS
 from whichnode.io.labels import LabelReader
 from whichnode.io.limits import check_limit
@@ -116,7 +115,10 @@ def fixed_roles(table: Table, kind: str, schema: Schema) -> dict[int, str]:
 
 
 def _roles_by_name(table: Table, label: str | None) -> dict[int, str]:
-    label_like, drawn = label_columns(table.names, lambda at: _numbers(table, at)), drawing_names(table.names)
+    label_like, drawn = (
+        label_columns(table.names, lambda at: numbers_in(table, at)),
+        drawing_names(table.names),
+    )
     roles = {}
     for at, name in enumerate(table.names):
         if name in drawn:
@@ -146,12 +148,6 @@ def _holds_names(table: Table, at: int) -> bool:
         return False
     of_graph = table.names[at] == "Label" or table.names[0].endswith(":ID")
     return len(table) > 20 or of_graph or bool(matching(cells, " ").all())
-
-
-def _numbers(table: Table, at: int) -> Array | None:
-    """The column, if it has one number a row. Its notices are left to the reading proper."""
-    style, values = read_column(replace(table, notices=[]), at, Style())
-    return values if style.kind == NUMBERS else None
 
 
 def _holds_sums(table: Table, id_column: int) -> bool:

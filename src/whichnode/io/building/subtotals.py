@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 
-from whichnode.arrays import Array
-from whichnode.io.arrow import matching, plain_numbers
+from whichnode.io.arrow import matching
+from whichnode.io.columns.reading import numbers_in
 from whichnode.io.table import TOTAL, Table, counted
 
 LONGEST = 100_000  # rows; a longer table comes from a program
@@ -15,30 +15,29 @@ _ID = "^({})?$".format(TOTAL.pattern.replace(r"\w", r"[\pL\pN_]"))  # as Arrow w
 
 
 def without_subtotals(table: Table, id_column: int, is_no_record: Callable[[list[str]], bool]) -> Table:
-    """Such a row has a word for a total, no other word, and the sums of the rows since the last one.
+    """Such a row has a word for a total, no other word, and the sums of the rows since the last one, or of all.
 
-    The table's last row is left to `Table.without_total`.
+    One that only ends the table is left to `Table.without_total`.
     """
 
-    @cache
-    def numbers(at: int) -> Array | None:
-        return plain_numbers(table.columns[at], table.separator)
-
     def adds_up(at: int, row: int) -> bool:
-        values, start = numbers(at), found[-1] + 1 if found else 0
-        return values is not None and bool(np.isclose(np.nansum(values[start:row]), values[row], rtol=0.01))
+        if (values := numbers(at)) is None:
+            return False
+        above = values[found[-1] + 1 if found else 0 : row], np.delete(values[:row], found)
+        return any(np.isclose(np.nansum(each), values[row], rtol=0.01) for each in above)
 
-    found: list[int] = []
+    found, numbers = list[int](), cache(partial(numbers_in, table))
     if len(table) > LONGEST or table.native:
         return table
-    for row in np.flatnonzero(matching(table.array(id_column), _ID)[:-1]).tolist():
+    for row in np.flatnonzero(matching(table.array(id_column), _ID)).tolist():
         cells = [table.cell(row, at) for at in range(len(table.names))]
-        first, *rest = [at for at, cell in enumerate(cells) if cell] or [id_column]
-        if not TOTAL.fullmatch(cells[first]) or any(re.search(r"[^\W\d_]{2}", cells[at]) for at in rest):
+        words = [cell for cell in cells if re.search(r"[^\W\d_]{2}", cell)]
+        if len(words) != 1 or not TOTAL.fullmatch(words[0]):
             continue
+        rest = [at for at, cell in enumerate(cells) if cell and cell != words[0]]
         if any(adds_up(at, row) for at in rest) and is_no_record(cells):
             found.append(row)
-    if not found:
+    if found in ([], [len(table) - 1]):
         return table
     table.notices.append(f"{table.where(found[0])}: {counted(len(found), 'row')} of subtotals left out.")
     return table.take(np.delete(np.arange(len(table)), found))

@@ -186,3 +186,9 @@ def _vectors(table: Table, at: int, wanted: bool) -> Array | None:
         np.count_nonzero(lengths), vectors.shape[1]
     )
     return vectors
+
+
+def numbers_in(table: Table, at: int) -> Array | None:
+    """The column, if it has one number a row. Its notices are left to the reading proper."""
+    style, values = read_column(replace(table, notices=[]), at, Style())
+    return values if style.kind == NUMBERS else None

@@ -6,7 +6,7 @@ overrules a guess where the graph is sure of something else.
 
 import numpy as np
 
-from whichnode.arrays import Array, row_blocks, row_means, sample_of, softmax
+from whichnode.arrays import Array, row_blocks, sample_of, softmax
 from whichnode.bayes.posterior import Posterior
 from whichnode.sources.hints.given import Hints
 from whichnode.views import Basis
@@ -83,7 +83,11 @@ class _Others:
 
     def beside(self, values: Array) -> Array:
         """The mean over the node's neighbours."""
-        return np.asarray(row_means(self._basis.links.whole[:, self._nodes]) @ values.astype(np.float32))
+        links = self._basis.links.whole
+        placed = np.zeros((links.shape[0], values.shape[1] + 1), np.float32)  # so that no link is copied
+        placed[self._nodes] = np.column_stack([values, np.ones(len(values))])
+        sums = links @ placed
+        return np.asarray(sums[:, :-1] / np.maximum(sums[:, -1:], 1e-30))
 
 
 def _foretold(basis: Basis, nodes: Array, values: Array) -> Array:
