@@ -17,7 +17,7 @@ import numpy as np
 import pandas as pd
 import scipy.sparse as sp
 
-from benchmarks.data import folder, load, load_table
+from benchmarks.data import Data, folder, load, load_table
 from benchmarks.generated import planted
 from benchmarks.protocol import run_parts, settings
 from benchmarks.publish import mean_and_error, table
@@ -130,6 +130,23 @@ def accuracy():
         for at, each in enumerate(("", "added, less that", "old moved"))
     ]
     return {"accuracy": table(["Graph", *header, "Most moved by one node"], lines)}
+
+
+def lonely():
+    adjacency, features, truth = planted(12_000, 150_000, 8, 4, signal=0.4)
+    made = Data(Graph(adjacency, features), truth, *np.split(np.arange(12_000), 2))
+    lines, shares = [], (0, 0.1, 1)
+    for name, data in {"generated": made, **{name: load(name) for name in GRAPHS[:6]}}.items():
+        rng, cells = np.random.default_rng(0), []
+        new = np.sort(rng.permutation(data.pool if settings.tune else data.test)[: data.graph.n_nodes // 20])
+        base, addition = held_back(data.graph, new)
+        learner = told(base, {n: data.truth[n] for n in rng.permutation(np.setdiff1d(data.pool, new))[:FEW]})
+        for share in shares:
+            edges = [edges_at(each, rng.random(len(each)) < share) for each in addition.relations]
+            found = learner.score(replace(addition, relations=edges))
+            cells.append(f"{np.mean(found.labels == data.truth[new]):.0%} / {found.confidence.mean():.0%}")
+        lines.append([name, *cells])
+    return {"lonely": table(["Graph", *(f"{share:.0%} of the edges" for share in shares)], lines)}
 
 
 def shuffled(source, home, rng):
@@ -320,4 +337,4 @@ def scoring():
 
 
 def main():
-    run_parts(__doc__, "new-rows.md", [accuracy, order, scoring, small, million])
+    run_parts(__doc__, "new-rows.md", [accuracy, lonely, order, scoring, small, million])

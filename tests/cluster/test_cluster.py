@@ -92,7 +92,7 @@ def test_folders_by_a_column_need_only_that_it_is_ignored(address, tmp_path):
 
 def test_other_edges_are_read_here_if_they_fit(address, tmp_path, monkeypatch):
     edges().to_csv(tmp_path / "edges.csv", index=False)
-    assert "not given as Parquet" in both(address, tmp_path, tmp_path / "edges.csv")
+    assert "no one table of Parquet" in both(address, tmp_path, tmp_path / "edges.csv")
     folder = parted(edges().set_axis(["author_id", "paper_id"], axis=1), tmp_path / "wrote")
     assert "several kinds" in both(address, tmp_path, folder)
     monkeypatch.setattr(limits, "memory", lambda: 1_000)
@@ -182,3 +182,17 @@ def test_an_address_that_is_none_leaves_nothing(run, tmp_path):
     pytest.importorskip("distributed")
     assert "No Dask scheduler" in run("init p --edges e --cluster nothing://", fails=True).err
     assert not [*tmp_path.iterdir()]
+
+
+def test_an_empty_part_and_a_late_column_are_named(address, tmp_path):
+    folder = parted(edges(), tmp_path / "edges")
+    (folder / "part-8.parquet").touch()
+    edges(50).assign(at="noon").to_parquet(folder / "part-9.parquet")
+    summary = both(address, tmp_path, folder, ignore_columns=["at"])
+    assert "0 bytes" in summary and "part-0.parquet lacks 'at'" in summary and "This machine" not in summary
+    edges(50).assign(weight=2).to_parquet(folder / "part-9.parquet")
+    with (
+        on_cluster(address, tmp_path),
+        pytest.raises(InputError, match=r"part-0.parquet, row 1: the weight is e"),
+    ):
+        read_dataset(folder)

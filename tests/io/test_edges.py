@@ -204,6 +204,7 @@ def test_a_row_of_totals_is_no_node_unless_it_is_linked(write):
     [
         "id,area,sales / a,N,1 / b,N,2 / Subtotal,,3 / c,S,4 / d,S,5 / Subtotal,,9 / Total,,12",
         "area,id,sales / N,a,1 / N,b,2 / Zürich Total,,3 / S,c,4 / S,d,5 / Genf Total,,9 / Grand Total,,12",
+        "id,area,sales / a,Nord,1 / b,Nord,2 / Subtotal Nord,Nord,3 / c,Süd,4 / d,Süd,5 / Süd Total,Süd,9",
         "sales,id,area / $1,a,N / $2,b,N / $3,Subtotal, / $4,c,S / NA,d,S / $4,Subtotal,",
         "id,area,sales / a,N,1 / b,N,2 / ,Zwischensumme,3 / c,S,4 / d,S,5 / ,Zwischensumme,9",
     ],
@@ -217,3 +218,4 @@ def test_subtotals_are_no_edges_and_a_node_called_total_is_no_subtotal(write):
     edges = write("e.csv", "from,to,weight\na,b,1\na,c,2\na Total,,3\nb,c,4\nb Total,,4\nGrand Total,,7\n")
     assert list(read_graph(edges).ids) == [*"abc"]
     assert read_graph(nodes=write("n.csv", "id,sales\nShell,1\nBP,2\nTotal,7\nEni,3\n")).n_nodes == 4
+    assert read_graph(nodes=write("n.csv", "id,fines,sales\nBP,0,2\nTotal,0,7\nEni,1,3\n")).n_nodes == 3

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 from scipy.sparse.csgraph import connected_components
 
+from benchmarks import generated
 from benchmarks.adding import held_back
-from tests.graphs import awkward, planted
+from tests.graphs import awkward, planted, rare
 from whichnode import Graph, Learner, read_graph
 from whichnode.arrays import dense
 from whichnode.graph.addition import Addition
@@ -195,3 +196,19 @@ def test_the_order_of_the_rows_changes_no_prediction(shop, with_edges):
     for file in home.glob("*.csv"):
         pd.read_csv(file, dtype=str).sample(frac=1, random_state=0).to_csv(file, index=False)
     np.testing.assert_allclose(probabilities(), before, atol=0.005)
+
+
+def test_a_class_is_sought_among_added_rows_with_fitted_sources():
+    graph, truth = rare(distance=3)
+    learner = told(grown(*last(graph, 100)), truth, 600)
+    assert learner.default_fit().blend.shares
+    assert truth[learner.ask(10, find=1)].mean() > 0.3 and len(learner.ranking(1)) == 1_400
+
+
+def test_rows_without_their_edges_are_not_sure():
+    adjacency, features, truth = generated.planted(3_000, 40_000, 8, 4, signal=0.4)
+    base, addition = last(Graph(adjacency, features), 400)
+    alone = replace(addition, relations=Addition.empty(base).relations)
+    for rows in (addition, alone):
+        found = told(base, truth, 100).score(rows)
+        assert found.confidence.mean() < np.mean(found.labels == truth[-400:]) + 0.2

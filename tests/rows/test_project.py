@@ -213,3 +213,13 @@ def test_the_server_scores_rows_and_reads_no_file(project, shop):
     assert client.read("card", node=found[0]["id"]) and client.read("map")
     row = rows["nodes"][0] | {"id": "one more"}
     assert client.post("/api/score", json={"nodes": [row]}).json()["predictions"][0]["source"] == "model"
+
+
+def test_edges_that_bring_nothing_change_nothing(tmp_path):
+    edges = pd.DataFrame({"source": [*"abc"], "target": [*"bcd"]})
+    with Project.create(tmp_path / "p", read_graph(edges), labels={"a": "x", "d": "y"}) as project:
+        history = project.history()
+        assert "nothing was added" in project.add(edges=[{"source": "b", "target": "a"}])[-1]
+        assert project.history() == history
+        found, notices = project.score_quietly(edges=[{"source": "e", "target": None}])
+        assert found.ids == ["e"] and "lacks one of its two ends" in notices[0]

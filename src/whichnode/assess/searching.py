@@ -69,7 +69,7 @@ def advise(snapshot: Snapshot, census: Census, name: Any, recall: float) -> Sear
     hits = snapshot.learner.hits(name)[-RECENT:]
     lately = f" Of the last {len(hits)} finds, {sum(hits)} had the class." if hits else ""
     if (share := tally.share_found) is None or census.audited < SMALLEST_AUDIT:
-        lack = f"it takes {SMALLEST_AUDIT} audit answers to tell how many are left."
+        lack = f"it takes {SMALLEST_AUDIT} audit answers, on today's nodes, to tell how many are left."
         return Search(recall, False, f"{GO_ON}: {lack}{lately}")
     estimate, low = (int(100 * figure) for figure in (share.estimate, share.low))  # never rounded up
     figures = f"About {estimate}% of the members are found ({low}% to {share.high:.0%})."

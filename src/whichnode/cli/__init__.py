@@ -87,6 +87,8 @@ def main(arguments: list[str] | None = None) -> None:
             os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
         where = f"{error.filename}: " if error.filename else ""
         sys.exit(1 if error.errno == errno.EPIPE else f"Error: {where}{error.strerror or error}.")
+    except KeyboardInterrupt:  # while the command was still loading
+        sys.exit(130)
     except MemoryError:
         sys.exit("Error: this machine ran out of memory. Use a smaller graph or a larger machine.")
 

@@ -1,5 +1,6 @@
 """The two commands that read a graph's files: init and update."""
 
+import logging
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Annotated, Any
@@ -104,4 +105,7 @@ def update(
 
 
 def _working(cluster: str | None, folder: Path) -> AbstractContextManager[None]:
-    return whichnode.on_cluster(cluster, folder.resolve().parent) if cluster else nullcontext()
+    if not cluster:
+        return nullcontext()
+    logging.getLogger("distributed.client").disabled = True  # it would add a traceback to our one message
+    return whichnode.on_cluster(cluster, folder.resolve().parent)

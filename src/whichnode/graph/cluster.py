@@ -14,11 +14,13 @@ from weakref import WeakValueDictionary
 from whichnode.arrays import Array
 from whichnode.errors import InputError
 from whichnode.graph.executors import cluster
+from whichnode.notices import notify
 from whichnode.threads import one_blas_thread
 
 T = TypeVar("T")
 
 WAIT_SECONDS = 10
+WORK = "whichnode-work-"
 QUEUED = 3  # tasks for each thread that are sent ahead, so that results never pile up
 
 _jobs: WeakValueDictionary[bytes, Any] = WeakValueDictionary()  # a worker's threads map each array once
@@ -36,10 +38,12 @@ def on_cluster(address: str, shared: str | os.PathLike[str]) -> Iterator[None]:
 
         try:
             shared.mkdir(parents=True, exist_ok=True)
-            scratch = tempfile.TemporaryDirectory("", "whichnode-work-", shared, ignore_cleanup_errors=True)
+            scratch = tempfile.TemporaryDirectory("", WORK, shared, ignore_cleanup_errors=True)
         except OSError as error:
             raise InputError(f"Cannot write to {shared}: {error.strerror}. Choose another folder.") from error
         with scratch:
+            if others := [each.name for each in shared.glob(f"{WORK}*") if str(each) != scratch.name]:
+                notify(f"{shared} also holds {others[0]}. Delete that, unless another set-up is running.")
             _check_workers(client, scratch.name)
             token = cluster.set(Cluster(client, Shelf(shared, Path(scratch.name))))
             try:
@@ -115,6 +119,8 @@ class Cluster:
         from concurrent.futures import CancelledError
 
         from distributed import KilledWorker
+        from distributed.client import ClosedClientError
+        from distributed.comm import CommClosedError
 
         try:
             yield
@@ -123,10 +129,11 @@ class Cluster:
                 "One task ended several workers in a row, most likely for lack of memory. Give each worker "
                 "more memory, or fewer threads."
             ) from error
-        except (OSError, CancelledError) as error:
+        except (CancelledError, CommClosedError, ClosedClientError) as error:
+            raise InputError("The Dask scheduler is gone. Start it again, and then this work.") from error
+        except OSError as error:
             raise InputError(
-                f"The work on the cluster failed ({error}). Check that the scheduler runs, and that "
-                f"{self._shelf.shared} has room."
+                f"The work on the cluster failed ({error}). Check that {self._shelf.shared} has room."
             ) from error
 
 

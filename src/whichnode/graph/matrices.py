@@ -24,8 +24,8 @@ def undirected(adjacency: Any) -> Sparse:
             f"The edge from row {edges.row[bad]} to column {edges.col[bad]} weighs {edges.data[bad]:g}. "
             "Weights must be finite and not negative; zero means no edge."
         )
-    if (loops := matrix.diagonal()).any():
-        matrix = matrix - sp.diags_array(loops, format="csr")
+    if len(loops := np.flatnonzero(matrix.diagonal())):
+        matrix[loops, loops] = 0
     matrix.eliminate_zeros()
     return matrix if _is_symmetric(matrix) else _compact(matrix.maximum(matrix.T))
 

@@ -187,7 +187,11 @@ class _Reading:
         entry.describe(
             {column: roles.get(column, "ignore") for column in table.names if column not in entry.parts()}
         )
-        return of_edges(name, table, self._schema, self._sources, self.rosters)[0] if len(table) else []
+        return (
+            of_edges(name, table, self._schema, self._sources, self.rosters, ends_are_known=True)[0]
+            if len(table)
+            else []
+        )
 
     def _relation(self, heading: str, part: Relation) -> Relation | None:
         """The one of the graph's that these edges belong to."""

@@ -39,7 +39,9 @@ def add(ledger: Ledger, rows: dict[str, Any], who: str) -> list[str]:
             layers, reader = state.layers(), LabelReader(**labelling(state.task, state.classes.names))
         new = _read(graph, rows, reader)
         addition, gained = new.addition, new.addition.new_pairs(graph)
-        if not (any(map(len, addition.kinds)) or any(map(len, addition.relations))):
+        # A plain graph has each pair once, so an edge that it has already can bring only a weight.
+        repeats = graph.is_plain and not gained and addition.relations[0].weights is None
+        if not any(map(len, addition.kinds)) and (repeats or not any(map(len, addition.relations))):
             return [*new.notices, "There are no new rows, so nothing was added."]
         with ledger.reading() as state:
             imports(state, new.labels, who)  # a bad label is refused before anything is stored

@@ -17,7 +17,7 @@ from whichnode.arrays import Array, Matrix, row_blocks, sample_of, unit_rows
 from whichnode.fitted import packed, storable, unpacked
 from whichnode.graph import Graph
 from whichnode.graph.addition import Addition
-from whichnode.graph.newcomers import Newcomers, routes
+from whichnode.graph.newcomers import Newcomers, Trail, routes
 from whichnode.graph.stacking import Patched, places
 from whichnode.views.basis import VERSION, Basis, default_basis
 from whichnode.views.cutting import BYTE
@@ -27,6 +27,7 @@ from whichnode.views.summaries import summaries_of
 SAMPLE, BLOCK = 5_000, 1_000  # nodes
 PENALTY = 1.0
 PASSES = 3  # where new nodes are linked to each other
+UNSURE = 2  # the power of its length that a guess keeps, for a node with no peer
 SIZES = np.arange(7, dtype=np.float32)  # soft bins of the logarithm of a node's degree
 
 
@@ -35,12 +36,14 @@ SIZES = np.arange(7, dtype=np.float32)  # soft bins of the logarithm of a node's
 class Maps:
     """`alone` gives a first guess from a node's own blocks, and `linked` corrects it by its surroundings.
 
-    `lent` embeds each group of features of the other kinds.
+    `lent` embeds each group of features of the other kinds. A quarter of the old nodes have at most `few`
+    peers.
     """
 
     lent: dict[str, dict[str, Embedding]]
     alone: Array
     linked: Array
+    few: float
 
 
 class Fold:
@@ -52,7 +55,7 @@ class Fold:
         for columns, _ in self._readers:
             self.own[columns] = True
         self._heeded = _heeded(graph, basis).repeat(basis.widths[:-1], axis=1)
-        self._maps: Maps = unpacked(graph.cache.arrays(f"fold-1-{VERSION}", lambda: packed(self._fit())))
+        self._maps: Maps = unpacked(graph.cache.arrays(f"fold-2-{VERSION}", lambda: packed(self._fit())))
 
     def __call__(self, newcomers: Newcomers) -> Array:
         """Their codes."""
@@ -61,15 +64,16 @@ class Fold:
         blocks = list(row_blocks(len(nodes), BLOCK))
         parts = [newcomers] if len(blocks) == 1 else [newcomers.at(nodes[block]) for block in blocks]
         guesses = [self._guess(self._own_rows(part), maps.alone) for part in parts]
-        for block, guess in zip(blocks, guesses, strict=True):
-            codes[block, :-1] = self._coded(guess)
+        lacks = [np.maximum(1 - (_peers(part) + 1e-9) / (maps.few + 1e-9), 0) for part in parts]
+        for block, guess, lack in zip(blocks, guesses, lacks, strict=True):
+            codes[block, :-1] = self._coded(guess, lack)
         together = any((places(nodes, trail.nodes) >= 0).any() for part in parts for trail in part.peers)
         for _ in range(PASSES if together else 1):
             known = Patched(default_basis(newcomers.graph).codes, nodes, codes.copy())
-            for block, part, guess in zip(blocks, parts, guesses, strict=True):
+            for block, part, guess, lack in zip(blocks, parts, guesses, lacks, strict=True):
                 rows = guess.copy()
                 rows[:, ~self.own] += self._inputs(part, guess, known, maps.lent) @ maps.linked
-                codes[block, :-1] = self._coded(rows)
+                codes[block, :-1] = self._coded(rows, lack)
         return codes
 
     def own_codes(self, newcomers: Newcomers) -> Array:
@@ -92,11 +96,10 @@ class Fold:
         rows = codes[nodes, :-1] / np.float32(BYTE)
         alone = _ridge(_with_ones(rows[:, self.own]), rows[:, ~self.own])
         guess = self._guess(rows, alone)
-        inputs = [
-            self._inputs(nothing.at(nodes[block]), guess[block], codes, lent)
-            for block in row_blocks(len(nodes), BLOCK)
-        ]
-        return Maps(lent, alone, _ridge(np.vstack(inputs), (rows - guess)[:, ~self.own]))
+        parts = {block.start: nothing.at(nodes[block]) for block in row_blocks(len(nodes), BLOCK)}
+        inputs = [self._inputs(part, guess[at : at + BLOCK], codes, lent) for at, part in parts.items()]
+        few = float(np.quantile(np.concatenate([*map(_peers, parts.values())]), 0.25))
+        return Maps(lent, alone, _ridge(np.vstack(inputs), (rows - guess)[:, ~self.own]), few)
 
     def _own_rows(self, newcomers: Newcomers) -> Array:
         rows = np.zeros((len(newcomers), len(self.own)), np.float32)
@@ -127,16 +130,23 @@ class Fold:
                 others.append(unit_rows(trail.mean(size, rows)))
         return np.hstack([near / np.maximum(weight, 1e-9), *others], dtype=np.float32)
 
-    def _coded(self, rows: Array) -> Array:
-        """Each block of length one."""
-        lengths = np.sqrt(np.add.reduceat(np.square(rows), self._bounds[:-1], axis=1))
-        return np.asarray(
-            np.rint(BYTE * rows / np.maximum(lengths, 1e-9).repeat(np.diff(self._bounds), axis=1))
-        )
+    def _coded(self, rows: Array, lack: Array) -> Array:
+        """Each block of length one, as an old node's, unless the node has a `lack` of peers, from 0 to 1.
+
+        A guess that rests on little is short. It then stays short, so that its prediction is unsure.
+        """
+        lengths = np.maximum(np.sqrt(np.add.reduceat(np.square(rows), self._bounds[:-1], axis=1)), 1e-9)
+        wanted = np.minimum(lengths, 1) ** (UNSURE * lack[:, None])
+        return np.asarray(np.rint(BYTE * rows * (wanted / lengths).repeat(np.diff(self._bounds), axis=1)))
 
 
 def fold(graph: Graph) -> Fold:
     return graph.base.cache.get("fold", lambda: Fold(graph.base))
+
+
+def _peers(newcomers: Newcomers) -> Array:
+    """How many each has, over all routes."""
+    return np.bincount(Trail.of(newcomers.peers).owners, minlength=len(newcomers))
 
 
 def _readers(graph: Graph, basis: Basis) -> Iterator[tuple[slice, Callable[[Newcomers], Array]]]:

@@ -62,7 +62,7 @@ def edge_table(entry: EdgeSchema, sources: Sources) -> Table:
 
 
 def of_edges(
-    name: str, table: Table, schema: Schema, sources: Sources, rosters: Rosters
+    name: str, table: Table, schema: Schema, sources: Sources, rosters: Rosters, ends_are_known: bool = False
 ) -> tuple[list[Linked], dict[int, str]]:
     """One for each pair of kinds that the table joins, and the role of each column."""
     entry = schema.edges[name]
@@ -82,7 +82,7 @@ def of_edges(
         placed |= whole
     if not placed.all():
         lacking = np.flatnonzero(~placed) if rows is None else rows[~placed]
-        note_lacking(table, table.where(lacking[0]), len(lacking), placed.any())
+        note_lacking(table, table.where(lacking[0]), len(lacking), placed.any() or ends_are_known)
     typed = next((table.names[at] for at, role in roles.items() if role == "type"), None)
     return [
         Linked(f"edges.{name}", each, typed) for each in [*filter(len, relations)] or relations[:1]

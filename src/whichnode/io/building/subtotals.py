@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from functools import cache, partial
+from typing import Any
 
 import numpy as np
 
@@ -15,14 +16,13 @@ _ID = "^({})?$".format(TOTAL.pattern.replace(r"\w", r"[\pL\pN_]"))  # as Arrow w
 
 
 def without_subtotals(table: Table, id_column: int, is_no_record: Callable[[list[str]], bool]) -> Table:
-    """Such a row has a word for a total, no other word, and the sums of the rows since the last one, or of all.
+    """Such a row has a word for a total, and the sums of the rows since the last one, or of all rows.
 
     One that only ends the table is left to `Table.without_total`.
     """
 
     def adds_up(at: int, row: int) -> bool:
-        if (values := numbers(at)) is None:
-            return False
+        values: Any = numbers(at)
         above = values[found[-1] + 1 if found else 0 : row], np.delete(values[:row], found)
         return any(np.isclose(np.nansum(each), values[row], rtol=0.01) for each in above)
 
@@ -31,11 +31,17 @@ def without_subtotals(table: Table, id_column: int, is_no_record: Callable[[list
         return table
     for row in np.flatnonzero(matching(table.array(id_column), _ID)).tolist():
         cells = [table.cell(row, at) for at in range(len(table.names))]
-        words = [cell for cell in cells if re.search(r"[^\W\d_]{2}", cell)]
+        above = [
+            table.cell(max(row - 1, 0), at) for at in range(len(cells))
+        ]  # it may repeat its group's name
+        words = [cell for cell in cells if cell not in above and re.search(r"[^\W\d_]{2}", cell)]
         if len(words) != 1 or not TOTAL.fullmatch(words[0]):
             continue
-        rest = [at for at, cell in enumerate(cells) if cell and cell != words[0]]
-        if any(adds_up(at, row) for at in rest) and is_no_record(cells):
+        amounts = [
+            at for at, cell in enumerate(cells) if cell not in ("", *words) and numbers(at) is not None
+        ]
+        filled = any(re.search("[1-9]", cells[at]) for at in amounts)
+        if filled and all(adds_up(at, row) for at in amounts) and is_no_record(cells):
             found.append(row)
     if found in ([], [len(table) - 1]):
         return table

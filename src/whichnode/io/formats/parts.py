@@ -38,7 +38,13 @@ def listed_members(pack: File) -> list[File]:
             raise InputError(f"{pack.name} holds another zip file. Unpack it first.")
     names = [name for name in found if not (_LITTER.search(name) or _PROSE.search(name))]
     names.sort(key=lambda name: (len(name), name))
-    return [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
+    files = [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
+    hollow = [file for file in files if pack.is_folder and not file.path.stat().st_size]
+    if parquet := [
+        file.name for file in hollow if file.suffix == ".parquet"
+    ]:  # even one of no rows has a size
+        pack.notices.append(f"Left out, with 0 bytes: {listed(parquet, 3)}. Check that the export finished.")
+    return [file for file in files if file not in hollow]
 
 
 def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str, Table]]) -> dict[str, Table]:
@@ -55,7 +61,23 @@ def in_parts(pack: File, files: Sequence[File], read: Callable[[File], dict[str,
             joined = next((name for name, group in groups.items() if _is_part(group[0], table)), own)
             groups.setdefault(joined, []).append(table)
     name = pack.name if len(groups) == 1 else None
-    return {title: concatenated(group, name) for title, group in groups.items()}
+    tables = {title: concatenated(_evened(group), name) for title, group in groups.items()}
+    for table in tables.values():
+        table.notices += pack.notices
+    return tables
+
+
+def _evened(parts: list[Table]) -> list[Table]:
+    """With gaps for the columns that only some parts have, as after a change to an export."""
+    names = list(dict.fromkeys(name for part in parts if part.header == "named" for name in part.names))
+    for part in (part for part in parts if part.header == "named"):
+        if lacking := [name for name in names if name not in part.names]:
+            part.names, part.columns = (
+                [*part.names, *lacking],
+                [*part.columns, *[[""] * len(part)] * len(lacking)],
+            )
+            part.notices.append(f"{part.name} lacks {listed(lacking)}, which was read as empty there.")
+    return parts
 
 
 def continues(first: Table, part: Table) -> bool:
@@ -69,7 +91,9 @@ def _is_part(first: Table, part: Table) -> bool:
     """Without the same header, only the files' names can tell."""
     same_header = part.header != "none" and sorted(part.names) == sorted(first.names)
     same_name = not len(first) or series(part.name) == series(first.name)
-    return same_header or (continues(first, part) and same_name)
+    fewer, more = sorted([{*first.names}, {*part.names}], key=len)
+    has_more = first.header == part.header == "named" and len(fewer) > 1 and fewer < more
+    return same_header or (same_name and (continues(first, part) or has_more))
 
 
 def series(location: str) -> str:

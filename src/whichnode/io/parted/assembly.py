@@ -47,7 +47,7 @@ def _hindrance(schema: Schema, sources: PartedSources) -> str | None:
     if len(schema.kinds()) > 1 or len(schema.edges) > 1 or any(each.links for each in schema.nodes.values()):
         return "the graph has several kinds or relations"
     if not (sources.sampled and schema.edges):
-        return "they were not given as Parquet files"
+        return "no one table of Parquet files was given for them"
     ((name, entry),) = schema.edges.items()
     if entry.directed:
         return "they have a direction"
@@ -55,7 +55,7 @@ def _hindrance(schema: Schema, sources: PartedSources) -> str | None:
     if any(len(end.column) > 1 or end.separator or end.matches or end.rows_from is not None for end in ends):
         return "their ends are not plain ids"
     if not sources.is_stored(table, entry.parts()):
-        return "a column that they need is not in the files"
+        return "a column that they need is not in every file"
     _, roles = described_edges(name, table, schema)
     idle = ("source", "target", "weight", "left out", LABEL_LIKE)
     if others := [table.names[at] for at, role in roles.items() if role not in idle]:

@@ -39,11 +39,11 @@ class Piece(NamedTuple):
 
 @dataclass(frozen=True)
 class Parquet:
-    """One file or a folder of them. `sample` has the first rows of each, and `stored` their own columns."""
+    """One file or a folder of them. `sample` has the first rows of each, and `stored` the columns of all."""
 
     sample: Table
     pieces: list[Piece]
-    stored: list[str]
+    stored: set[str]
 
 
 def opened(source: Any) -> Parquet | None:
@@ -51,20 +51,19 @@ def opened(source: Any) -> Parquet | None:
     if not isinstance(source, File) or source.is_pipe:
         return None
     files = listed_members(source) if source.is_folder else [source]
-    files = [file for file in files if not file.path.is_file() or file.path.stat().st_size]
     if not files or not all(map(_is_parquet, files)):
         return None
-    pieces, stored, rows = list[Piece](), list[str](), max(SAMPLE // len(files), FEWEST)
+    pieces, stored, rows = list[Piece](), list[set[str]](), max(SAMPLE // len(files), FEWEST)
 
     def head(file: File) -> dict[str, Table]:
         with file.parsing(), parquet.ParquetFile(file.path, buffer_size=1 << 16, pre_buffer=False) as each:
             pieces.extend(_pieces(file, each.metadata))
-            stored[:] = each.schema_arrow.names
+            stored.append({*each.schema_arrow.names})
             batches = [next(each.iter_batches(rows))] if each.metadata.num_rows else []
             return of_arrow(file.name, pa.Table.from_batches(batches, each.schema_arrow))
 
     sample, *others = in_parts(source, files, head).values()
-    return None if others else Parquet(sample, pieces, stored)
+    return None if others else Parquet(sample, pieces, set.intersection(*stored))
 
 
 def in_tasks(pieces: Sequence[Piece]) -> list[list[Piece]]:

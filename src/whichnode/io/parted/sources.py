@@ -51,7 +51,7 @@ class PartedSources(Sources):
     def is_stored(self, table: Table, columns: Iterable[str]) -> bool:
         """Whether it is a sample, and these columns are in the files and not in the names of folders."""
         names = {table.names[table.find(column)] for column in columns}
-        return table in self.sampled and all(names <= {*each.stored} for each in self.sampled[table])
+        return table in self.sampled and all(names <= each.stored for each in self.sampled[table])
 
     def mentions(self, table: Table, ends: Sequence[End]) -> list[Mentions]:
         columns = tuple(tuple(map(table.find, end.column)) for end in ends)
