@@ -2,7 +2,6 @@
 
 import http.client
 import json
-import resource
 import shutil
 import subprocess
 import sys
@@ -21,6 +20,7 @@ from benchmarks.data import Data, folder, load, load_table
 from benchmarks.generated import planted
 from benchmarks.protocol import run_parts, settings
 from benchmarks.publish import mean_and_error, table
+from benchmarks.speed import timed
 from whichnode import Graph, Learner, Project, read_graph
 from whichnode.graph import Features, Ids, Kind, Relation
 from whichnode.graph.addition import Addition
@@ -182,15 +182,13 @@ def order():
 
 
 def seconds_of(*arguments):
-    """A command's processor time, with Python's start."""
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True)
-    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    """With Python's start."""
+    return timed(lambda: subprocess.run([*COMMAND, *map(str, arguments)], check=True, capture_output=True))[0]
 
 
 @contextmanager
 def serving(project):
-    """Gives a function that scores some rows, and returns the server's processor time for that."""
+    """Gives a function that scores some rows, and returns the seconds that it took."""
     with subprocess.Popen(
         [*COMMAND, "serve", str(project), "--port", "0"], stdout=subprocess.PIPE, text=True
     ) as server:
@@ -201,14 +199,11 @@ def serving(project):
                 "Content-Type": "application/json",
             }
 
-            def spent():
-                return time.clock_gettime(~server.pid << 3 | 2)  # Linux's clock of that process
-
             def score(rows):
-                body, before = json.dumps(rows), spent()
+                body, before = json.dumps(rows), time.perf_counter()
                 link.request("POST", "/api/score", body, headers)
                 assert "predictions" in (reply := json.load(link.getresponse())), reply
-                return spent() - before
+                return time.perf_counter() - before
 
             with closing(http.client.HTTPConnection(address.hostname, address.port)) as link:
                 yield score

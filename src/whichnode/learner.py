@@ -36,6 +36,7 @@ from whichnode.support import sources
 from whichnode.tasks import Labels, Task, task_named
 from whichnode.tasks.base import check_class
 from whichnode.tasks.classification import Classification
+from whichnode.threads import one_blas_thread
 
 ONLY_HINTS = "No answers yet, so the predictions rest on hints alone."
 IGNORED = "With this strategy and model, hints change no prediction. Leave either at its default."
@@ -185,7 +186,10 @@ class Learner:
             twin.graph, twin._latest = grown(self.graph, addition), None
             return twin.predict(list(addition.ids))
         self.outputs(self.labels.nodes[:1])  # so its calibration is done once, and not for each copy
-        return self._prediction(list(addition.ids), new, new.nodes, cache(lambda: self._fit().beside(new)))
+        with one_blas_thread():
+            return self._prediction(
+                list(addition.ids), new, new.nodes, cache(lambda: self._fit().beside(new))
+            )
 
     def _prediction(self, ids: Sequence[Any], nodes: Nodes, at: Array, fit: Callable[[], Any]) -> Prediction:
         hints = self.hinting.sources if self._takes_hints else []

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -65,6 +66,20 @@ class Workers:
         from whichnode.graph.packed import Packed
 
         return self.fill(Packed.empty(self.empty, width, dtype), rows_of)
+
+
+@dataclass(frozen=True, eq=False)
+class Turned:
+    """rows · matrix, worked out as it is read."""
+
+    rows: Rows
+    matrix: Array
+
+    def __getitem__(self, nodes: slice | Array) -> Array:
+        return np.asarray(self.rows[nodes] @ self.matrix)
+
+    def kept(self, workers: Workers) -> Rows:
+        return workers.rows(self.matrix.shape[1], self.__getitem__, self.rows.dtype)
 
 
 def blocks_of(span: slice) -> Iterator[slice]:

@@ -116,4 +116,4 @@ def _iterated(hat: Sparse, size: int, first: Array) -> tuple[Array, Array]:
             f"The search for {size} eigenvectors of {len(first):,} nodes stopped at its limit of work, with "
             f"an error of {error:.1g} where the aim is {TOLERANCE:g}. Methods that use them are approximate."
         )
-    return 1 - pairs.values, pairs.vectors
+    return 1 - pairs.values, pairs.vectors[:]

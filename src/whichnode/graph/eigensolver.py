@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from whichnode.arrays import Array, Rows
-from whichnode.graph.blocks import Workers
+from whichnode.graph.blocks import Turned
 from whichnode.graph.diffusion import Diffusion
 from whichnode.progress import track
 
@@ -41,15 +41,12 @@ def leading_pairs(
         degree = min(products - 1, math.ceil(math.acosh(GROWTH) / steepness))
         vectors = operator.chebyshev(vectors, floor, cut, degree)
         values, rotation, errors = rayleigh_ritz(operator, vectors, precise=tolerance > 0)
-        vectors, products = turned(operator.workers, vectors, rotation), products - degree - 1
+        products -= degree + 1
         if products < 2 or errors[:wanted].max() < tolerance:
             break
+        vectors = Turned(vectors, rotation).kept(operator.workers)
         cut = float(np.clip(min(values[-1], 1 - 1.1 * (1 - values[:wanted][-1])), 0.9 * floor, 1 - 1e-6))
-    return Pairs(values, vectors, errors)
-
-
-def turned(workers: Workers, rows: Rows, matrix: Array) -> Rows:
-    return workers.rows(matrix.shape[1], lambda block: rows[block] @ matrix, rows.dtype)
+    return Pairs(values, Turned(vectors, rotation), errors)
 
 
 def rayleigh_ritz(operator: Diffusion, vectors: Rows, *, precise: bool = False) -> Pairs:

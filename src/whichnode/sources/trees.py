@@ -7,7 +7,7 @@ from typing import TypeAlias
 
 import numpy as np
 import scipy
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from whichnode.arrays import Array
 from whichnode.bayes.stacking import SHARPNESS
@@ -17,6 +17,7 @@ from whichnode.sources.screening import Screen
 
 FEWEST_A_COLUMN = 30  # answers
 MOST_CELLS = 200_000  # answers times columns of targets; of more, a sample is used
+FEW_ROWS = 2_000  # which one thread predicts sooner than several
 FOREST_UP_TO = 2_000  # answers
 SMOOTHING = 0.02  # keeps a forest's log-odds finite
 
@@ -75,12 +76,16 @@ class Boosting(Trees):
             early_stopping=False,
             random_state=0,
         )
-        with threadpool_limits(
-            1, "openmp"
-        ):  # on a busy machine, such short-lived threads wait for each other
+        openmp = ThreadpoolController().select(user_api="openmp")
+        with openmp.limit(limits=1):  # on a busy machine, such short-lived threads wait for each other
             models = [copy(blank).fit(rows, column) for column in targets.T]
         methods = [model.decision_function if binary else model.predict for model in models]
-        return lambda rows: np.column_stack([method(rows) for method in methods])
+
+        def predict(rows: Array) -> Array:
+            with openmp.limit(limits=1 if len(rows) < FEW_ROWS else None):
+                return np.column_stack([method(rows) for method in methods])
+
+        return predict
 
 
 class Forest(Trees):

@@ -11,9 +11,8 @@ from whichnode.arrays import Array, Rows, sample_of
 from whichnode.fitted import storable
 from whichnode.graph import Graph
 from whichnode.graph.axes import principal_axes
-from whichnode.graph.blocks import Workers
+from whichnode.graph.blocks import Turned, Workers
 from whichnode.graph.diffusion import Diffusion
-from whichnode.graph.eigensolver import turned
 from whichnode.views.embedding import Embedding
 from whichnode.views.mixing import Mixture
 
@@ -94,7 +93,7 @@ class Context:
     def leading_features(self, width: int) -> Rows:
         """`joint` on its leading axes."""
         assert self.joint is not None
-        return turned(self.workers, self.joint, principal_axes(self.joint[self.sample], width, passes=2))
+        return Turned(self.joint, principal_axes(self.joint[self.sample], width, passes=2)).kept(self.workers)
 
     @property
     def _root(self) -> Array:

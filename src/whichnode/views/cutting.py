@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from whichnode.arrays import Array, unit_rows
+from whichnode.arrays import Array, squared_norms, unit_rows
 from whichnode.fitted import storable
 from whichnode.views.base import Block
 
@@ -35,7 +35,15 @@ class Cut:
         return cls(centre, axes, [spread[: block.width] ** block.power for block in blocks])
 
     def __call__(self, rows: Array) -> Array:
-        turned = (unit_rows(rows) - self.centre) @ self.axes
-        codes = np.hstack([unit_rows(turned[:, : len(stretch)] * stretch) for stretch in self.stretches])
-        codes *= BYTE
-        return np.asarray(np.rint(codes, out=codes))
+        turned, codes = rows @ self.axes, []
+        turned *= _over_lengths(rows)
+        turned -= self.centre @ self.axes
+        for stretch in self.stretches:
+            block = turned[:, : len(stretch)] * stretch
+            block *= BYTE * _over_lengths(block)
+            codes.append(np.rint(block, out=block).astype(np.int8))
+        return np.hstack(codes)
+
+
+def _over_lengths(rows: Array) -> Array:
+    return np.asarray(np.maximum(squared_norms(rows), 1e-30) ** -0.5)[:, None]

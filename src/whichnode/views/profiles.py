@@ -6,9 +6,8 @@ import numpy as np
 
 from whichnode.arrays import Array, Rows, Sparse, unit_rows
 from whichnode.graph.axes import random_axes, whitening
-from whichnode.graph.blocks import Workers
+from whichnode.graph.blocks import Turned, Workers
 from whichnode.graph.diffusion import Diffusion
-from whichnode.graph.eigensolver import turned
 
 # A random start holds less of each axis the more columns there are, so each doubling takes another pass.
 PASSES, COLUMNS = 3, 5_000
@@ -33,4 +32,4 @@ def _orthonormal(workers: Workers, columns: Rows) -> Rows:
         piece = columns[block].astype(float)
         return np.asarray(piece.T @ piece)
 
-    return turned(workers, columns, whitening(workers.sum(gram)))
+    return Turned(columns, whitening(workers.sum(gram))).kept(workers)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from whichnode.arrays import Array, Rows, Sparse, sample_of
-from whichnode.graph.blocks import Workers
+from whichnode.graph.blocks import Turned, Workers
 from whichnode.graph.diffusion import Diffusion
-from whichnode.graph.eigensolver import leading_pairs, rayleigh_ritz, turned
+from whichnode.graph.eigensolver import leading_pairs, rayleigh_ritz
 from whichnode.views.base import Aspect, Block, Context
 
 WIDTH = 128
@@ -31,8 +31,7 @@ class Structure:
     def fit(self, context: Context) -> Iterator[Aspect]:
         rows = context.hop.run(communities(context), STEPS, RESTART)
         yield Aspect(rows)
-        rows = turned(context.workers, rows, slowest_first(context.hop, rows))
-        yield Aspect(rows)
+        yield Aspect(Turned(rows, slowest_first(context.hop, rows)))
         del rows
         yield Aspect(roles(context))
 
