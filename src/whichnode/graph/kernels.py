@@ -11,7 +11,7 @@ from numba.extending import intrinsic
 from whichnode.arrays import Array
 from whichnode.graph.executors import CACHE_LINE
 
-AHEAD = 16  # entries, whose rows are on their way from memory while one is added
+AHEAD = 32  # entries, whose rows are on their way from memory while one is added
 
 
 def _compiled(function: Callable[..., None]) -> Any:
@@ -26,9 +26,9 @@ def _prefetching(_: Any, address: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> None:
         pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
         form = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
-        to_read, to_keep, as_data = word(0), word(3), word(1)
+        to_read, to_second_cache, as_data = word(0), word(2), word(1)
         prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer], form)
-        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), to_read, to_keep, as_data])
+        builder.call(prefetch, [builder.inttoptr(arguments[0], pointer), to_read, to_second_cache, as_data])
 
     return numba.void(numba.intp), emit
 
