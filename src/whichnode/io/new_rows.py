@@ -172,14 +172,14 @@ class _Reading:
     def _edges(self, name: str) -> list[Linked]:
         """Of the table's other columns, only those that the graph has are read."""
         entry, heading = self._schema.edges[name], f"edges.{name}"
-        table = edge_table(entry, self._sources)
         own = [each for each in self._graph.relations if self._recipe.headings.get(each.name) == heading]
         if [each.name for each in own] == [name]:  # not split, so any type column was a copy of the labels
             entry.type = None
         values, shown = (
             [column for each in own for column in getattr(each, part)] for part in ("values", "columns")
         )
-        require(table, entry, values)
+        require(self._sources.table(entry), entry, values)
+        table = edge_table(entry, self._sources)
         roles = {
             column: entry.columns.get(column, "numbers") if column in values else "show"
             for column in [*values, *shown]
@@ -187,11 +187,9 @@ class _Reading:
         entry.describe(
             {column: roles.get(column, "ignore") for column in table.names if column not in entry.parts()}
         )
-        return (
-            of_edges(name, table, self._schema, self._sources, self.rosters, ends_are_known=True)[0]
-            if len(table)
-            else []
-        )
+        if not len(table):
+            return []
+        return of_edges(name, table, self._schema, self._sources, self.rosters, ends_are_known=True)[0]
 
     def _relation(self, heading: str, part: Relation) -> Relation | None:
         """The one of the graph's that these edges belong to."""
