@@ -66,6 +66,8 @@ def test_patched_rows_are_those_of_a_copy():
     whole[nodes] = rows
     for at in (slice(None), slice(6, 99), rng.integers(11, size=30), np.empty(0, int)):
         np.testing.assert_array_equal(Patched(old, nodes, rows)[at], whole[at])
+    twice = Patched(Patched(old, nodes[:3], rows[:3]), nodes[3:], rows[3:])
+    np.testing.assert_array_equal(twice[:, 1], whole[:, 1])
 
 
 def test_walks_summaries_and_raw_rows_are_those_of_the_whole_graph(market):

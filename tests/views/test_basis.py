@@ -40,9 +40,8 @@ def test_the_basis_ignores_the_units_of_numeric_columns():
     np.testing.assert_allclose(kernels(rescaled), kernels(graph), atol=0.03)
 
 
-@pytest.mark.parametrize(
-    "name", sorted({*awkward(), "library"} - {"ring", "star"})
-)  # those have no one basis
+# A ring and a star have no one basis.
+@pytest.mark.parametrize("name", sorted({*awkward(), "library"} - {"ring", "star"}))
 @pytest.mark.filterwarnings("error")
 def test_packed_rows_give_the_same_likenesses(monkeypatch, name):
     def likenesses():

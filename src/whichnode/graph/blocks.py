@@ -60,12 +60,12 @@ class Workers:
         return out
 
     def rows(self, width: int, rows_of: Callable[[slice], Array], dtype: Any = np.int8) -> Rows:
-        """Working rows, which read as float32. On a large graph they are kept in this type."""
+        """Working rows, which read as float32. A large graph keeps them as bytes, unless told float32."""
         if not self.large or dtype == np.float32:
             return self.fill(self.empty(width), rows_of)
         from whichnode.graph.packed import Packed
 
-        return self.fill(Packed.empty(self.empty, width, dtype), rows_of)
+        return self.fill(Packed.empty(self.empty, width), rows_of)
 
 
 @dataclass(frozen=True, eq=False)

@@ -106,13 +106,7 @@ class Cluster:
                 if future.status == "error":
                     raise
                 _wait_for_a_worker(self._client)
-                if all(
-                    each["status"] == "paused" for each in self._client.scheduler_info()["workers"].values()
-                ):
-                    print(
-                        "Waiting: the workers are paused, as they are near their memory limit.",
-                        file=sys.stderr,
-                    )
+                _say_if_paused(self._client)
 
     @contextmanager
     def _explaining(self) -> Iterator[None]:
@@ -152,6 +146,11 @@ def _wait_for_a_worker(client: Any) -> None:
         address = client.scheduler.address
         print(f"Waiting for a worker: start one with `dask worker {address}`.", file=sys.stderr, flush=True)
         client.wait_for_workers(1)
+
+
+def _say_if_paused(client: Any) -> None:
+    if all(each["status"] == "paused" for each in client.scheduler_info()["workers"].values()):
+        print("Waiting: the workers are paused, as they are near their memory limit.", file=sys.stderr)
 
 
 def _check_workers(client: Any, scratch: str) -> None:

@@ -58,9 +58,8 @@ def rayleigh_ritz(operator: Diffusion, vectors: Rows, *, precise: bool = False) 
 
     def products(block: slice) -> Array:
         piece = vectors[block].astype(float if precise else np.float32, copy=False)
-        rough = roughness(block).astype(
-            piece.dtype, copy=False
-        )  # small for the leading vectors, so it keeps their digits
+        # It is small for the leading vectors, so it keeps their digits.
+        rough = roughness(block).astype(piece.dtype, copy=False)
         return np.array([piece.T @ piece, piece.T @ rough, *([rough.T @ rough] if precise else [])], float)
 
     gram, energy, *power = operator.workers.sum(products)

@@ -68,15 +68,15 @@ def multiply(
 
 
 @_compiled
-def pack(rows: Array, top: float, codes: Array, scales: Array) -> None:
-    """Rounds each row to whole multiples of a scale, so that its largest entry becomes `top`."""
+def pack(rows: Array, codes: Array, scales: Array) -> None:
+    """Rounds each row to whole multiples of a scale, so that its largest entry becomes 127."""
     bits, largest = rows.view(np.int32), np.empty(1, np.int32)
     for row in range(len(rows)):
         most = np.int32(0)  # floats of one sign sort as their bits do, and those compare many at a time
         for at in range(rows.shape[1]):
             most = max(most, np.int32(bits[row, at] & 0x7FFFFFFF))
         largest[0] = most
-        scales[row] = largest.view(np.float32)[0] / top
+        scales[row] = largest.view(np.float32)[0] / np.float32(127)
         stretch = np.float32(1) / max(scales[row], np.float32(1e-35))
         for at in range(rows.shape[1]):
             codes[row, at] = np.int32(np.rint(rows[row, at] * stretch))

@@ -1,4 +1,4 @@
-"""A large graph's working rows, as small whole numbers.
+"""A large graph's working rows, as bytes.
 
 A sparse product reads rows at random, so its time follows their bytes.
 """
@@ -24,8 +24,8 @@ class Packed:
     width: int
 
     @classmethod
-    def empty(cls, allocate: Callable[[int, Any], Array], width: int, dtype: Any) -> Self:
-        return cls(allocate(width + -width % PADDING, dtype), allocate(1, np.float32)[:, 0], width)
+    def empty(cls, allocate: Callable[[int, Any], Array], width: int) -> Self:
+        return cls(allocate(width + -width % PADDING, np.int8), allocate(1, np.float32)[:, 0], width)
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -41,8 +41,7 @@ class Packed:
         return out
 
     def __setitem__(self, block: slice, rows: Array) -> None:
-        top = np.float32(np.iinfo(self.dtype).max)
-        kernels.pack(np.ascontiguousarray(rows, np.float32), top, self.codes[block], self.scales[block])
+        kernels.pack(np.ascontiguousarray(rows, np.float32), self.codes[block], self.scales[block])
 
 
 def product(
@@ -52,10 +51,11 @@ def product(
 
     def block_of(block: slice) -> Array:
         out = np.empty((block.stop - block.start, codes.shape[1]), np.float32)
-        nothing = np.zeros(out.shape, codes.dtype), np.zeros(len(out), np.float32)
-        two = (*((each[block], weights[block]) for each, weights in terms), nothing, nothing)[:2]
+        two = [(each[block], weights[block]) for each, weights in terms]
+        if lacking := 2 - len(two):
+            two += [(np.zeros(out.shape, codes.dtype), np.zeros(len(out), np.float32))] * lacking
         part = (*map(_read_only, (starts[block.start : block.stop + 1], *entries)),)
-        kernels.multiply(part, left[block], factors, codes, two, out)
+        kernels.multiply(part, left[block], factors, codes, tuple(two), out)
         return out[:, :width]
 
     starts, *entries = matrix.indptr, matrix.indices, matrix.data

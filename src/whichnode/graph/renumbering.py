@@ -51,9 +51,7 @@ def _renumbered(adjacency: Sparse, places: Array, workers: Workers) -> Sparse:
 def permuted(matrix: Sparse, order: Array) -> Sparse:
     """A square matrix with its rows and its columns in this order."""
     matrix = matrix[order]
-    matrix.indices, matrix.has_sorted_indices = (
-        inverse(order).astype(matrix.indices.dtype)[matrix.indices],
-        False,
-    )
+    matrix.indices = inverse(order).astype(matrix.indices.dtype)[matrix.indices]
+    matrix.has_sorted_indices = False
     matrix.sort_indices()
     return matrix

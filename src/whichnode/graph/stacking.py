@@ -23,7 +23,9 @@ class Patched:
     def __len__(self) -> int:
         return int(self.shape[0])
 
-    def __getitem__(self, at: slice | Array) -> Array:
+    def __getitem__(self, at: slice | Array | tuple[slice, int]) -> Array:
+        if isinstance(at, tuple):
+            return Patched(self.old[:, at[1]], self.nodes, self.rows[:, at[1]])[at[0]]
         at = np.arange(*at.indices(len(self))) if isinstance(at, slice) else at
         rows, slots = self.old[np.minimum(at, len(self.old) - 1)], places(self.nodes, at)
         rows[slots >= 0] = self.rows[slots[slots >= 0]]

@@ -95,6 +95,6 @@ class Context:
         assert self.joint is not None
         return Turned(self.joint, principal_axes(self.joint[self.sample], width, passes=2)).kept(self.workers)
 
-    @property
+    @cached_property
     def _root(self) -> Array:
         return np.asarray((self.degrees + self.loop) ** -0.5)

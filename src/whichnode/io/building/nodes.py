@@ -115,10 +115,8 @@ def fixed_roles(table: Table, kind: str, schema: Schema) -> dict[int, str]:
 
 
 def _roles_by_name(table: Table, label: str | None) -> dict[int, str]:
-    label_like, drawn = (
-        label_columns(table.names, lambda at: numbers_in(table, at)),
-        drawing_names(table.names),
-    )
+    label_like = label_columns(table.names, lambda at: numbers_in(table, at))
+    drawn = drawing_names(table.names)
     roles = {}
     for at, name in enumerate(table.names):
         if name in drawn:

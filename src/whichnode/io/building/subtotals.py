@@ -31,9 +31,8 @@ def without_subtotals(table: Table, id_column: int, is_no_record: Callable[[list
         return table
     for row in np.flatnonzero(matching(table.array(id_column), _ID)).tolist():
         cells = [table.cell(row, at) for at in range(len(table.names))]
-        above = [
-            table.cell(max(row - 1, 0), at) for at in range(len(cells))
-        ]  # it may repeat its group's name
+        # It may repeat its group's name from the row above.
+        above = [table.cell(max(row - 1, 0), at) for at in range(len(cells))]
         words = [cell for cell in cells if cell not in above and re.search(r"[^\W\d_]{2}", cell)]
         if len(words) != 1 or not TOTAL.fullmatch(words[0]):
             continue

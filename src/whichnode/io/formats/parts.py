@@ -39,10 +39,9 @@ def listed_members(pack: File) -> list[File]:
     names = [name for name in found if not (_LITTER.search(name) or _PROSE.search(name))]
     names.sort(key=lambda name: (len(name), name))
     files = [File(f"{pack.name}/{name}", pack.encoding, found[name]) for name in names]
-    hollow = [file for file in files if pack.is_folder and not file.path.stat().st_size]
-    if parquet := [
-        file.name for file in hollow if file.suffix == ".parquet"
-    ]:  # even one of no rows has a size
+    hollow = {file for file in files if pack.is_folder and not file.path.stat().st_size}
+    # Even a Parquet file of no rows has a size.
+    if parquet := [file.name for file in files if file in hollow and file.suffix == ".parquet"]:
         pack.notices.append(f"Left out, with 0 bytes: {listed(parquet, 3)}. Check that the export finished.")
     return [file for file in files if file not in hollow]
 
@@ -72,10 +71,8 @@ def _evened(parts: list[Table]) -> list[Table]:
     names = list(dict.fromkeys(name for part in parts if part.header == "named" for name in part.names))
     for part in (part for part in parts if part.header == "named"):
         if lacking := [name for name in names if name not in part.names]:
-            part.names, part.columns = (
-                [*part.names, *lacking],
-                [*part.columns, *[[""] * len(part)] * len(lacking)],
-            )
+            part.names = [*part.names, *lacking]
+            part.columns = [*part.columns, *[[""] * len(part)] * len(lacking)]
             part.notices.append(f"{part.name} lacks {listed(lacking)}, which was read as empty there.")
     return parts
 

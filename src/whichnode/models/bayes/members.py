@@ -95,7 +95,7 @@ class Members:
         for column in np.flatnonzero(blend.columns == number):
             scores *= blend.rest
             for name, share in blend.shares.items():
-                scores += share * blend.tables[name][:][:, column].astype(np.float32)
+                scores += share * blend.tables[name][:, column].astype(np.float32)
         return scores
 
     def _are_members(self, number: int) -> Array:
